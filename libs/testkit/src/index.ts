@@ -12,6 +12,7 @@ export * from './git-server.ts';
 export * from './gitea.ts';
 export * from './identity-provider.ts';
 export * from './jira.ts';
+export * from './keycloak.ts';
 export * from './keys.ts';
 export * from './mcp.ts';
 export * from './model-provider.ts';
