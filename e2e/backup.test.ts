@@ -130,6 +130,11 @@ for (const version of readdirSync(released)) {
       code: 0,
     });
 
+    const { total, days } = await owner.api.getUsage({ days: 366 });
+    const { items } = await owner.api.listEvidenceRecords({ type: 'context_attribution', since: days[0].date });
+    const tokens = items.reduce((sum, record) => sum + record.tokens_used, 0);
+    t.match(total, { retrievals: items.length, tokens }, 'usage counts the retrievals from before the upgrade');
+
     const stopped = { processes: [server], dataDir: env.KEYSTONE_DATA_DIR, databaseUrl: env.KEYSTONE_DATABASE_URL };
     const current = `select distinct kind from segments join sources on sources.id = source_id
       where live and parts_version = '${PARTS_VERSION}'`;

@@ -57,6 +57,7 @@ export const contextViews: Views = async (seeded) => {
     verify: 'audit?tab=verify',
     'audit-settings': 'audit?tab=settings',
     usage: 'usage',
+    adoption: 'adoption',
     'not-found': 'nowhere',
   };
 };

@@ -92,3 +92,30 @@ export const UsageFigures = z.object({
   latency_p99_ms: z.number().nullable(),
 });
 export type UsageFigures = z.infer<typeof UsageFigures>;
+
+const Use = z.object({
+  retrievals: z.int(),
+  empty_share: z.number().nullable().describe('The share of them that found nothing'),
+});
+export type Use = z.infer<typeof Use>;
+
+export const Adoption = z.object({
+  since: z.string().describe('The Monday on which the period starts'),
+  total: Use.extend({
+    active_people: z.int().describe('Those who retrieved something'),
+    people: z.int().describe('Those whose account is active today'),
+  }),
+  weeks: z
+    .array(Use.extend({ week: z.string(), active_people: z.int() }))
+    .describe('Each by its Monday, from the first with any use'),
+  repositories: z
+    .array(z.object({ source_id: z.string(), repo_url: z.string(), retrievals: z.int() }))
+    .describe('By the answers that came from each. Personal spaces are left out'),
+  clients: z.array(Use.extend({ client: z.string().nullable() })),
+  tools: z.array(Use.extend({ tool: z.string() })),
+  not_indexed: z
+    .array(z.object({ repository: z.string(), people: z.int(), last_asked_at: z.string() }))
+    .nullable()
+    .describe('What people asked about, and no shared space holds. It is null for those who may not read queries'),
+});
+export type Adoption = z.infer<typeof Adoption>;

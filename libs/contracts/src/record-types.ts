@@ -9,6 +9,7 @@ const LABELS = {
   erasure: 'Erasure',
   password_reset_request: 'Password reset requested',
   policy_bundle: 'Policy bundle loaded',
+  repository_not_found: 'Repository not found',
   sign_in: 'Sign-in',
   sign_in_failure: 'Failed sign-in',
   signing_key: 'Signing key',

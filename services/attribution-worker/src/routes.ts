@@ -8,7 +8,8 @@ import { downloadEvidenceRecords, listEvidenceRecords } from './records.ts';
 import { eraseEvidenceText } from './retention.ts';
 import * as settings from './settings.ts';
 import { streamEvidenceRecords } from './stream.ts';
-import { getUsage } from './usage.ts';
+import { getAdoption } from './usage/adoption.ts';
+import { getUsage } from './usage/usage.ts';
 import type { Worker } from './worker.ts';
 
 export const handlers: Service<Worker>['handlers'] = {
@@ -23,5 +24,6 @@ export const handlers: Service<Worker>['handlers'] = {
   exportEvidence,
   listExposure,
   getUsage,
+  getAdoption,
   eraseEvidenceText,
 };

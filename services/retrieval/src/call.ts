@@ -18,6 +18,8 @@ export interface Retrieval {
   threads: Threads<FinderTasks>;
   /** Whose presence was noted lately, and where. */
   present: LRUCache<string, true>;
+  /** Who was recorded lately as not finding a repository, and which. */
+  missed: LRUCache<string, true>;
   vectors: VectorSearch;
 }
 

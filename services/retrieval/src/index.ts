@@ -11,6 +11,7 @@ import type { Retrieval } from './call.ts';
 import type { Context, Service } from './context.ts';
 import type { FinderTasks } from './finder.worker.ts';
 import { handlers } from './routes.ts';
+import { MISSED_EVERY_MS } from './scope/missed-repository.ts';
 import { ReaderMasks } from './scope/reader-masks.ts';
 import { VectorSearch } from './vector-search.ts';
 import { PRESENCE_EVERY_MS } from './work/presence.ts';
@@ -35,8 +36,9 @@ export async function createService(context: Context): Promise<Service<Retrieval
     'background',
   );
   const present = new LRUCache<string, true>({ max: 10_000, ttl: PRESENCE_EVERY_MS });
+  const missed = new LRUCache<string, true>({ max: 10_000, ttl: MISSED_EVERY_MS });
   return {
-    own: { segments, texts, shares, readerMasks, threads, present, vectors: new VectorSearch(context, model) },
+    own: { missed, segments, texts, shares, readerMasks, threads, present, vectors: new VectorSearch(context, model) },
     handlers,
     async start() {
       await model.start();

@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { AttributionLink, EvidenceRecord, NotSearched, Receipt, RecordedPassage, UsageFigures } from '../evidence.ts';
+import {
+  Adoption,
+  AttributionLink,
+  EvidenceRecord,
+  NotSearched,
+  Receipt,
+  RecordedPassage,
+  UsageFigures,
+} from '../evidence.ts';
 import { DateOrTime, Id, NoContent, NoInput, pageOf, paging, Raw, Timestamp } from '../fields.ts';
 import { CONTEXT, defineRoutes, FIRST_PARTY, FIRST_PARTY_OR_KEY, FIRST_PARTY_OR_SIEM } from '../route.ts';
 
@@ -201,6 +209,18 @@ export const evidenceRoutes = defineRoutes('attribution-worker', {
       days: z.array(UsageFigures.extend({ date: z.string() })),
       clients: z.array(z.object({ client: z.string().nullable(), retrievals: z.int() })),
     }),
+  },
+  getAdoption: {
+    method: 'GET',
+    path: '/api/v1/usage/adoption',
+    summary: 'Active people by week, use by repository, client and tool, and the repositories that people miss',
+    access: FIRST_PARTY_OR_KEY,
+    action: 'audit:read',
+    input: z.object({
+      weeks: z.int().min(1).max(53).default(8).describe('How many weeks, ending with this one'),
+      top: z.int().min(1).max(1000).default(10).describe('How many repositories and clients to list'),
+    }),
+    output: Adoption,
   },
   getEvidenceSettings: {
     method: 'GET',

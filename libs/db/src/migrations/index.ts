@@ -30,12 +30,14 @@ import documentReaders from './0100-document-readers.ts';
 import connectionContent from './0110-connection-content.ts';
 import connectors from './0111-connectors.ts';
 import openRepositories from './0115-open-repositories.ts';
+import usageCounts from './0120-usage-counts.ts';
 
 /** SQL by name, run in the order of the names. A released migration is never edited: add another. */
 export const migrations: Readonly<Record<string, string>> = {
   '0001-host': host,
   '0002-identity': identity,
   '0003-governance': governance,
+  '0120-usage-counts': usageCounts,
   '0004-evidence': evidence,
   '0005-indexer': indexer,
   '0006-embeddings': embeddings,

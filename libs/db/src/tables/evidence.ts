@@ -55,7 +55,25 @@ export interface EvidenceFilesTable {
   salt: string;
 }
 
+/** Sums of the log's records. They stay when the records are archived. */
+export interface UsageCountsTable {
+  organisation_id: string;
+  dimension: 'all' | 'client' | 'tool' | 'latency' | 'person' | 'source';
+  /** A UTC day. People and sources are many, so they are counted by week, on its Monday. */
+  day: string;
+  /** The client's or tool's name, the latency in milliseconds, or an id. It is empty for `all` and an unnamed client. */
+  key: string;
+  retrievals: number;
+  empty: number;
+  /** This and `denials` are counted only for `all`. */
+  linked: number;
+  tokens: number;
+  redactions: number;
+  denials: number;
+}
+
 export interface EvidenceTables {
+  usage_counts: UsageCountsTable;
   evidence_outbox: {
     id: string;
     organisation_id: string;

@@ -111,6 +111,7 @@ export const PREDICATES: Record<RecordType, Predicate> = {
     `was denied${given(r.action, (action) => ` ${action}`)}${inSpace(r, n)}${list(r.reasons).length > 0 ? `: ${list(r.reasons).join('; ')}` : ''}`,
   disclosure,
   erasure,
+  repository_not_found: () => 'asked about a repository that they cannot read, or that is not indexed',
   password_reset_request: (r, n) => `asked for a password reset link for ${n.of(r.user_id)}${from(r)}`,
   policy_bundle: (r) => `loaded the policy bundle${given(r.revision, (one) => ` ${quoted(one)}`)}`,
   sign_in: (r) => `signed in${METHODS[`${r.method}`] ?? ''}${from(r)}`,

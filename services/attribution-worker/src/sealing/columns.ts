@@ -1,5 +1,5 @@
 import type { EvidenceRecordsTable } from '@keystone/db';
-import { type Leaf, ownersOfText, peopleOf, RETRIEVAL } from '@keystone/evidence/verify';
+import { type Facts, type Leaf, ownersOfText, peopleOf, RETRIEVAL } from '@keystone/evidence/verify';
 
 /** An entry of a GIN index must fit in a third of a page. */
 const TAG_LENGTH = 500;
@@ -8,6 +8,10 @@ export const tag = (kind: string, id: string): string => `${kind}:${id}`.slice(0
 
 /** `claude-code` for `claude-code/2.1.0`. */
 const clientName = (client: string): string => client.split('/')[0] as string;
+
+/** The name that the client gave itself, or else its OAuth id. */
+export const clientOf = ({ client, client_id }: Facts): string | null =>
+  client ? clientName(client) : typeof client_id === 'string' ? client_id : null;
 
 function tagsOf(leaf: Leaf): string[] {
   const tags = new Set(peopleOf(leaf));
@@ -36,7 +40,7 @@ export function columnsOf(leaf: Leaf): Columns {
     type: leaf.type,
     time: new Date(leaf.time),
     attribution_id: leaf.attribution_id ?? null,
-    client: leaf.client ? clientName(leaf.client) : typeof leaf.client_id === 'string' ? leaf.client_id : null,
+    client: clientOf(leaf),
     latency_ms: figure('latency_ms'),
     tokens_used: figure('tokens_used'),
     redactions: figure('redactions'),

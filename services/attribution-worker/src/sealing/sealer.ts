@@ -1,5 +1,6 @@
 import type { PendingRecord } from '@keystone/evidence';
 import { sql } from 'kysely';
+import { countUsage } from '../usage/count.ts';
 import { append } from './append.ts';
 import { eraseDeleted } from './erase.ts';
 import type { OpenLog } from './open-log.ts';
@@ -35,7 +36,10 @@ async function sealBatch(log: OpenLog): Promise<number> {
       (select true from evidence_records r where r.id = taken.id) as sealed
     from taken order by position`.execute(trx);
   const records = rows.filter(({ sealed }) => !sealed).map(recordOf);
-  if (records.length > 0) await append(log, records);
+  if (records.length > 0) {
+    await append(log, records);
+    await countUsage(log, records);
+  }
   await eraseDeleted(log, records);
   return rows.length;
 }

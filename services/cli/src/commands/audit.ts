@@ -2,6 +2,7 @@ import { type NotSearched, type Output, type RecordedPassage, type Request, rout
 import { action, type Commands, cell, details, follow, table } from '../frame/index.ts';
 import { bindInput } from '../frame/route-input.ts';
 import { addReceipt } from './audit/receipt.ts';
+import { addUsage } from './audit/usage.ts';
 import { addVerify } from './audit/verify.ts';
 
 function addFollow(audit: Commands): void {
@@ -65,22 +66,6 @@ function exposure(answer: Output<'listExposure'>): string {
   return [withGaps(answer, received), ...(limited.length > 0 ? [limited.join('\n')] : [])].join('\n\n');
 }
 
-function usage({ total, days, clients }: Output<'getUsage'>): string {
-  const rows = [...days.filter((day) => day.retrievals + day.denials > 0), { date: 'total', ...total }];
-  const figures = table(rows, [
-    'date',
-    'retrievals',
-    ['linked', ({ linked_share }) => (linked_share === null ? null : `${Math.round(linked_share * 100)}%`)],
-    'tokens',
-    'redactions',
-    'denials',
-    ['p50 ms', (row) => row.latency_p50_ms],
-    ['p95 ms', (row) => row.latency_p95_ms],
-    ['p99 ms', (row) => row.latency_p99_ms],
-  ]);
-  return clients.length > 0 ? `${figures}\n\n${table(clients, ['client', 'retrievals'])}` : figures;
-}
-
 export function addAudit(keystone: Commands): void {
   const audit = keystone.group('audit', 'Query, export and verify the evidence log');
   addVerify(audit);
@@ -96,7 +81,7 @@ export function addAudit(keystone: Commands): void {
   audit.route('show <attribution>', 'getAttribution', { say: attribution });
   audit.route('link <attribution> [request]', 'linkAttribution', { say: ({ link_id }) => link_id });
   audit.route('exposure <path>', 'listExposure', { say: exposure, fails: isInconclusive });
-  audit.route('usage', 'getUsage', { say: usage });
+  addUsage(audit);
   addReceipt(audit);
   audit.route('export', 'exportEvidence');
   audit.route('checkpoint', 'getCheckpoint');

@@ -48,9 +48,20 @@ export const AUDIT_TOOLS: Tool[] = [
   }),
   adminTool({
     name: 'get_usage',
-    description: 'Get retrievals, tokens, latency, redactions and denials, in total and by day, and the top clients.',
+    description:
+      'Get retrievals, tokens, latency, redactions and denials, in total and for each day with any, and the top clients.',
     effect: 'reads',
     input: routes.getUsage.input.shape,
-    run: (api, input) => api.getUsage(input),
+    async run(api, input) {
+      const usage = await api.getUsage(input);
+      return { ...usage, days: usage.days.filter((day) => day.retrievals + day.denials > 0) };
+    },
+  }),
+  adminTool({
+    name: 'get_adoption',
+    description: 'Get active people by week, use by repository, client and tool, and the share of empty answers.',
+    effect: 'reads',
+    input: routes.getAdoption.input.shape,
+    run: (api, input) => api.getAdoption(input),
   }),
 ];

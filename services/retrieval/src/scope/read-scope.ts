@@ -10,6 +10,7 @@ import type { RetrievalCall } from '../call.ts';
 import type { Call } from '../context.ts';
 import { loadSharedWork, type WorkRequest } from '../work/scope-inputs.ts';
 import { explainLapse } from './lapsed-access.ts';
+import { recordMissedRepository } from './missed-repository.ts';
 import { lookUpSources } from './named-sources.ts';
 import { atRef, selectedRepository } from './refs.ts';
 import { type Decided, Scope, type ScopeContents } from './scope.ts';
@@ -54,7 +55,9 @@ export async function readScope(call: RetrievalCall, request: ScopeRequest, rout
   }
 
   const known = await knownSources(call, readable);
-  const selection = select(readable, lookup.among(known), request, lens);
+  const matches = lookup.among(known);
+  if (!only && lookup.repoKey && matches.length === 0) await recordMissedRepository(call, request, dlp.organisation);
+  const selection = select(readable, matches, request, lens);
   const work = await loadSharedWork(call, selection, request, lens);
   if (request.scope === 'named' && selection.named.length === 0 && work.shares.length === 0) {
     const [holder] = lookup.spaceIds;

@@ -11,6 +11,7 @@ import {
   Rocket,
   ScrollText,
   Search,
+  TrendingUp,
 } from 'lucide-react';
 import { lazy } from 'react';
 import { forAdministrators, type PageEntry } from './page-entry.ts';
@@ -103,5 +104,13 @@ export const contextPages: PageEntry[] = [
     section: 'Oversight',
     offered: forAdministrators,
     View: lazy(() => import('./usage/index.tsx')),
+  },
+  {
+    path: 'adoption',
+    title: 'Adoption',
+    icon: TrendingUp,
+    section: 'Oversight',
+    offered: forAdministrators,
+    View: lazy(() => import('./usage/adoption.tsx')),
   },
 ];

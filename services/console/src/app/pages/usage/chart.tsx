@@ -16,6 +16,8 @@ export interface ChartProps {
   /** The top of the scale, where the values have a natural one. */
   top?: number;
   colour?: string;
+  /** What one bar stands for. */
+  by?: 'day' | 'week';
 }
 
 /** The least round number that holds every value and has a whole half. */
@@ -24,7 +26,7 @@ function roundTop(most: number): number {
   return unit * ([2, 4, 6, 8].find((step) => step * unit >= most) ?? 10);
 }
 
-/** A bar for each day. The same figures are in the table below the charts. */
+/** A bar for each day or week. The same figures are in the table below the charts. */
 export function Chart({
   title,
   total,
@@ -33,6 +35,7 @@ export function Chart({
   format,
   top: given,
   colour = 'var(--accent)',
+  by = 'day',
 }: ChartProps): ReactNode {
   const top = given ?? roundTop(Math.max(...days.map(({ value, behind }) => behind ?? value ?? 0)));
   const height = (value: number | null | undefined): CSSProperties => ({
@@ -55,7 +58,7 @@ export function Chart({
       <div
         className="chart"
         role="img"
-        aria-label={`${title} by day, from ${dates.join(' to ')}`}
+        aria-label={`${title} by ${by}, from ${dates.join(' to ')}`}
         style={{ '--bar': colour } as CSSProperties}
       >
         <div className="chart-scale">

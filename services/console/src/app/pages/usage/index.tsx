@@ -9,12 +9,10 @@ import { Loaded } from '../../ui/states.tsx';
 import { useUrlParam } from '../../ui/url-state.ts';
 import { Muted } from '../../ui/values.tsx';
 import { Chart, type ChartProps, dayName } from './chart.tsx';
+import { percent, short, whole } from './figures.ts';
 
 const PERIODS = { 7: 'Last 7 days', 30: 'Last 30 days', 90: 'Last 90 days', 365: 'Last year' };
 
-const short = new Intl.NumberFormat(undefined, { notation: 'compact', maximumFractionDigits: 1 }).format;
-const whole = (value: number): string => Math.round(value).toLocaleString();
-const percent = (share: number | null): string => (share === null ? '—' : `${Math.round(share * 100)}%`);
 const milliseconds = (time: number | null): string => (time === null ? '—' : `${whole(time)} ms`);
 
 function chartsOf({ total, days }: Output<'getUsage'>): ChartProps[] {

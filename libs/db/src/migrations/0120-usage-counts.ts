@@ -1,0 +1,40 @@
+// The counts for the last year's records are worked out here. The sealer adds those of each later record.
+export default `
+create table usage_counts (
+  organisation_id text collate "C" not null references evidence_logs on delete cascade,
+  dimension text collate "C" not null,
+  day date not null,
+  key text collate "C" not null,
+  retrievals bigint not null default 0,
+  empty bigint not null default 0,
+  linked bigint not null default 0,
+  tokens bigint not null default 0,
+  redactions bigint not null default 0,
+  denials bigint not null default 0,
+  primary key (organisation_id, dimension, day, key)
+) with (fillfactor = 70);
+
+with recent as materialized (
+  select organisation_id, type, client, latency_ms, tokens_used, redactions, leaf::jsonb as facts,
+    (time at time zone 'UTC')::date as day, date_trunc('week', time at time zone 'UTC')::date as week,
+    (id in (select attribution_id from evidence_records where type = 'context_attribution_link'))::int as linked
+  from evidence_records
+  where type in ('context_attribution', 'denial') and time > now() - interval '372 days')
+insert into usage_counts
+select organisation_id, dimension, counted.day, key,
+  count(*) filter (where type <> 'denial'),
+  count(*) filter (where coalesce((facts ->> 'items')::int, jsonb_array_length(facts -> 'passages')) = 0),
+  coalesce(sum(linked) filter (where dimension = 'all'), 0),
+  coalesce(sum(tokens_used), 0), coalesce(sum(redactions), 0),
+  count(*) filter (where type = 'denial')
+from recent, lateral (
+  select 'all', day, ''
+  union select 'client', day, coalesce(left(client, 200), '')
+  union select 'tool', day, facts ->> 'kind'
+  union select 'latency', day, round(latency_ms)::bigint::text
+  union select 'person', week, facts ->> 'actor_id' where facts ->> 'actor_kind' = 'person'
+  union select 'source', week, passage ->> 'source_id' from jsonb_array_elements(facts -> 'passages') passage
+) counted (dimension, day, key)
+where key is not null and (type <> 'denial' or dimension = 'all')
+group by 1, 2, 3, 4;
+`;
