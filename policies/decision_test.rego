@@ -90,3 +90,11 @@ test_the_strictest_collaboration_policy_wins if {
 	everything := keystone.features with input as {"policies": [{"collaboration": false}]}
 	[everything.memory, everything.events] == [false, true]
 }
+
+test_a_grant_to_the_organisation_reaches_only_its_members if {
+	granted := object.union(space("project", []), {"grants": [{"principal_id": "acme", "role": "reader"}]})
+	reads(someone("member"), granted).allow
+	reads(someone("owner"), granted).allow
+	not reads(someone("guest"), granted).visible
+	not reads({"kind": "service_account", "id": "ci", "organisation_id": "acme"}, granted).visible
+}

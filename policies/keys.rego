@@ -163,3 +163,8 @@ denials contains "a key cannot grant to a service account, whose token its creat
 	input.target.change == "grant.set"
 	input.target.principal_type == "service_account"
 }
+
+denials contains "a key cannot change the grant of the whole organisation, which holds its administrators" if {
+	key
+	input.target.principal_type == "organisation"
+}

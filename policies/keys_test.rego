@@ -97,3 +97,11 @@ test_a_key_leaves_administrators_and_its_creator_alone if {
 test_a_key_grants_nothing_to_a_service_account if {
 	not key_may("space:manage", granting("project", {"principal_type": "service_account", "people": []}))
 }
+
+test_a_key_leaves_the_grant_of_the_organisation_alone if {
+	every level in ["organisation", "project"] {
+		every change in ["grant.set", "grant.remove"] {
+			not key_may("space:manage", granting(level, {"principal_type": "organisation", "change": change}))
+		}
+	}
+}

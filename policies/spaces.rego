@@ -5,6 +5,13 @@ space_roles contains grant.role if {
 	input.space.level != "personal"
 	not guest_at_organisation_level
 	some grant in input.space.grants
+	not for_members_only(grant)
+}
+
+# A grant to the organisation reaches no guest and no service account.
+for_members_only(grant) if {
+	grant.principal_id == input.space.organisation_id
+	not member
 }
 
 space_roles contains "reader" if {

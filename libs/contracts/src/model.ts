@@ -12,6 +12,10 @@ export type SpaceRole = z.infer<typeof SpaceRole>;
 export const PrincipalType = z.enum(['user', 'group', 'service_account']);
 export type PrincipalType = z.infer<typeof PrincipalType>;
 
+/** What can hold a grant. The organisation stands for every member and administrator. */
+export const GranteeType = z.enum([...PrincipalType.options, 'organisation']);
+export type GranteeType = z.infer<typeof GranteeType>;
+
 /** Lowest first. */
 export const Classification = z.enum(['public', 'team', 'private', 'restricted']);
 export type Classification = z.infer<typeof Classification>;

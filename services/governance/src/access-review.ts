@@ -8,7 +8,7 @@ import {
 } from '@keystone/contracts';
 import { pageOfRows } from '@keystone/http';
 import { sql } from 'kysely';
-import type { Call, Db, Handler } from './context.ts';
+import type { Call, Handler } from './context.ts';
 import { authoriseSpace, enforce } from './decide.ts';
 import { explainDocument, reviewedDocument } from './document-access.ts';
 import type { Engine, Governance, Question } from './engine.ts';
@@ -29,8 +29,8 @@ function reachOf(
   return { ...engine.decide(subject, question, at), retrieval_ceiling: retrieval.ceiling };
 }
 
-/** Returns a function that says whether a grant is the person's own, or else names the group that holds it. */
-async function grantNamer(db: Db, grants: Grants): Promise<(grants: Grants) => HeldGrant[]> {
+/** Returns a function that says whether a grant is the person's own or the organisation's, or names its group. */
+async function grantNamer({ db, caller }: Call, grants: Grants): Promise<(grants: Grants) => HeldGrant[]> {
   const ids = [...new Set(grants.map(({ principal_id }) => principal_id))];
   const groups = await db
     .selectFrom('groups')
@@ -39,7 +39,12 @@ async function grantNamer(db: Db, grants: Grants): Promise<(grants: Grants) => H
     .execute();
   const byId = new Map(groups.map((group) => [group.id, group]));
   return (held) =>
-    held.map(({ principal_id, role, origin }) => ({ role, origin, group: byId.get(principal_id) ?? null }));
+    held.map(({ principal_id, role, origin }) => ({
+      role,
+      origin,
+      group: byId.get(principal_id) ?? null,
+      ...(principal_id === caller.organisation_id && { organisation: true as const }),
+    }));
 }
 
 /** The person whose access the caller asks about, as the policy would see them. */
@@ -71,7 +76,7 @@ export const explainPolicy: Handler<'explainPolicy', Governance> = async (
   const allow = decision.allow && reads;
   const reasons = [...(reads ? decision.reasons : []), ...(why ? [why] : [])];
   const held = space?.grants ?? [];
-  const grants = (await grantNamer(db, held))(held);
+  const grants = (await grantNamer(call, held))(held);
   if (disabled)
     return {
       decision: 'deny',
@@ -95,7 +100,7 @@ export const listReadableSpaces: Handler<'listReadableSpaces', Governance> = asy
   );
   const page = await pageOfRows(candidates, paging, { by: ['level', 'name', 'id'] }, (space) => space);
   const named = await grantNamer(
-    db,
+    call,
     page.items.flatMap(({ grants }) => grants),
   );
   const items = page.items.flatMap((space) => {
@@ -143,9 +148,10 @@ export const listSpaceReaders: Handler<'listSpaceReaders', Governance> = async (
           union all select user_id from code_host_links where host || ' ' || host_user_id = any(${members}::text[])))`;
   const candidates = sql<Candidate>`(
     with held as (
-      select coalesce(m.user_id, g.principal_id) as id,
+      select coalesce(m.user_id, everyone.id, g.principal_id) as id,
         json_agg(json_build_object('principal_id', g.principal_id, 'role', g.role, 'origin', g.origin)) as grants
       from grants g left join group_members m on m.group_id = g.principal_id
+        left join users everyone on everyone.organisation_id = g.principal_id and everyone.role <> 'guest'
       where g.space_id = ${space_id} and (g.expires_at is null or g.expires_at > now())
       group by 1)
     select id as principal_id, 'user' as principal_type, name, email, role, coalesce(grants, '[]') as grants,
@@ -165,7 +171,7 @@ export const listSpaceReaders: Handler<'listSpaceReaders', Governance> = async (
     (row) => row,
   );
   const named = await grantNamer(
-    db,
+    call,
     page.items.flatMap(({ grants }) => grants),
   );
   const items = page.items.flatMap(({ role: theirRole, grants, reader, ...who }) => {

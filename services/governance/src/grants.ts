@@ -66,6 +66,7 @@ export const setGrant: Handler<'setGrant', Governance> = async (call, { space_id
   const { space } = await authoriseSpace(call, space_id, { action: 'space:manage', target: keyCheck.facts });
   if (space.level === 'personal') throw new KeystoneError('space.personal');
   const principal = await findPrincipal(call, principal_id);
+  if (principal.type === 'organisation' && role === 'admin') throw new KeystoneError('grant.organisation_admin');
   const grant = { space_id, principal_id, principal_type: principal.type, role };
   await call.db.transaction().execute(async (trx) => {
     await writeGrant(trx, call.caller, grant);

@@ -1,11 +1,11 @@
-import { KeystoneError, type PrincipalType } from '@keystone/contracts';
+import { type GranteeType, KeystoneError } from '@keystone/contracts';
 import { sql } from 'kysely';
 import type { Call } from './context.ts';
 
 export interface Principal {
   id: string;
   organisation_id: string;
-  type: PrincipalType;
+  type: GranteeType;
   name: string;
 }
 
@@ -13,7 +13,8 @@ export interface Principal {
 export const principals = sql<Principal>`(
   select id, organisation_id, 'user' as type, name from users
   union all select id, organisation_id, 'group', name from groups
-  union all select id, organisation_id, 'service_account', name from service_accounts)`.as('principals');
+  union all select id, organisation_id, 'service_account', name from service_accounts
+  union all select id, id, 'organisation', name from organisations)`.as('principals');
 
 export async function findPrincipal({ db, caller }: Call, id: string): Promise<Principal> {
   return db

@@ -14,10 +14,11 @@ export interface SpaceFacts {
   owner_id: string | null;
   created_by: string | null;
   created_by_key: boolean;
+  made_by_member: boolean;
   confirmed: boolean;
   accepted: boolean;
   created_at: Date;
-  /** The unexpired grants that the subject holds, directly or through a group. */
+  /** The unexpired grants that the subject holds, directly, through a group or through the organisation. */
   grants: { principal_id: string; role: SpaceRole; origin: string }[];
   /** What a reader list may know the subject by. It is loaded only for a space that has had such lists. */
   reader: { groups: string[]; accounts: { host: string; id: string }[] } | null;
@@ -25,9 +26,11 @@ export interface SpaceFacts {
 
 type Subject = Pick<Caller, 'id' | 'organisation_id'>;
 
-/** The subject's own id and the ids of their groups, as an array. */
-export function principalsOf(subjectId: string): RawBuilder<string[]> {
-  return sql`(array(select group_id from group_members where user_id = ${subjectId}) || ${subjectId}::text)`;
+/** The ids whose grants the subject holds, as an array: their own, their groups' and, for a member, the organisation's. */
+export function principalsOf(subjectId: string | Expression<string>): RawBuilder<string[]> {
+  return sql`(array(
+    select group_id from group_members where group_members.user_id = ${subjectId}
+    union all select organisation_id from users where users.id = ${subjectId} and users.role <> 'guest') || ${subjectId}::text)`;
 }
 
 export function grantedSpaceIds(subjectId: string): RawBuilder<string> {
@@ -57,6 +60,7 @@ export function selectSpaceFacts(db: Db, subject: Subject): SelectQueryBuilder<T
       'owner_id',
       'created_by',
       'created_by_key',
+      'made_by_member',
       'confirmed',
       'created_at',
     ])

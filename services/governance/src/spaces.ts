@@ -11,8 +11,9 @@ import { grantedSpaceIds, homeSpaceIds, loadSpaceFacts, type SpaceFacts, selectS
 
 const VIEW = 'context:space:read';
 
-function present({ id, name, level, confirmed, created_at }: SpaceFacts, { role, trusted }: Decision): Space {
-  return { id, name, level, role, confirmed, trusted, created_at: created_at.toISOString() };
+function present(space: SpaceFacts, { role, trusted }: Decision): Space {
+  const { id, name, level, confirmed, made_by_member, created_at } = space;
+  return { id, name, level, role, confirmed, made_by_member, trusted, created_at: created_at.toISOString() };
 }
 
 export const getSpace: Handler<'getSpace', Governance> = async ({ db, caller, engine }, { space_id }) => {
@@ -51,7 +52,14 @@ export const createSpace: Handler<'createSpace', Governance> = async (call, { na
   await db.transaction().execute(async (trx) => {
     await trx
       .insertInto('spaces')
-      .values({ id, organisation_id: caller.organisation_id, name, created_by: caller.id || null, ...made })
+      .values({
+        id,
+        organisation_id: caller.organisation_id,
+        name,
+        created_by: caller.id || null,
+        made_by_member: !confirmed,
+        ...made,
+      })
       .execute();
     await recordChange(trx, caller, {
       type: 'space.created',

@@ -17,6 +17,10 @@ export const governanceErrors = {
   'space.permanent': [409, 'Only project spaces can be renamed or deleted.'],
   'space.personal': [403, 'A personal space takes no grants. Put what you want to share in a project space.'],
   'grant.not_found': [404, 'They hold no grant that was made by hand in this space.'],
+  'grant.organisation_admin': [
+    400,
+    'The whole organisation can be a reader or a writer. Make a person or a group the admin.',
+  ],
   'grant.mirrored': [409, 'This grant is mirrored from a code host. Remove the person there, or unlink their account.'],
   'principal.not_found': [404, 'No such person, group or service account. Check the id.'],
 } as const;

@@ -6,7 +6,8 @@ import { defineRoutes, FIRST_PARTY } from '../route.ts';
 const HeldGrant = z.object({
   role: SpaceRole,
   origin: z.string(),
-  group: z.object({ id: Id, name: z.string() }).nullable().describe('Null for a grant of their own'),
+  group: z.object({ id: Id, name: z.string() }).nullable().describe("Null for their own grant, or the organisation's"),
+  organisation: z.literal(true).optional().describe('The grant is to the whole organisation'),
 });
 export type HeldGrant = z.infer<typeof HeldGrant>;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Id, Name, NoContent, pageOf, paging, Timestamp } from '../fields.ts';
-import { Feature, Level, PrincipalType, SpaceRole } from '../model.ts';
+import { Feature, GranteeType, Level, SpaceRole } from '../model.ts';
 import { defineRoutes, FIRST_PARTY, FIRST_PARTY_OR_KEY } from '../route.ts';
 
 export const Space = z.object({
@@ -9,6 +9,7 @@ export const Space = z.object({
   level: Level,
   role: SpaceRole.nullable().describe("The caller's effective role; null where they can only manage its grants"),
   confirmed: z.boolean().describe('An administrator made or confirmed it'),
+  made_by_member: z.boolean().describe('Not by an administrator, a key or a connection'),
   trusted: z.boolean().describe("The caller's `repo_url` and `scope` reach it"),
   created_at: Timestamp,
 });
@@ -17,7 +18,7 @@ export type Space = z.infer<typeof Space>;
 export const Grant = z.object({
   space_id: Id,
   principal_id: Id,
-  principal_type: PrincipalType,
+  principal_type: GranteeType,
   principal_name: z.string(),
   role: SpaceRole,
   origin: z.string().describe('`manual`, or the id of the code-host connection that mirrors it'),
@@ -30,7 +31,7 @@ export const CollaborationPolicy = z.object({ subject_id: Id, features: FeatureS
 export type CollaborationPolicy = z.infer<typeof CollaborationPolicy>;
 
 const space = { space_id: Id.describe("The space's id") };
-const principal = { principal_id: Id.describe('The id of a person, group or service account') };
+const principal = { principal_id: Id.describe('The id of a person, a group, a service account or the organisation') };
 const subject = { subject_id: Id.describe('The id of the organisation, a group or a person') };
 const onSpace = { access: FIRST_PARTY, input: z.object(space), output: Space };
 

@@ -31,6 +31,7 @@ import connectionContent from './0110-connection-content.ts';
 import connectors from './0111-connectors.ts';
 import openRepositories from './0115-open-repositories.ts';
 import usageCounts from './0120-usage-counts.ts';
+import membersSpaces from './0150-members-spaces.ts';
 
 /** SQL by name, run in the order of the names. A released migration is never edited: add another. */
 export const migrations: Readonly<Record<string, string>> = {
@@ -49,6 +50,7 @@ export const migrations: Readonly<Record<string, string>> = {
   '0021-sso': sso,
   '0022-local-accounts': localAccounts,
   '0030-connections': connections,
+  '0150-members-spaces': membersSpaces,
   '0115-open-repositories': openRepositories,
   '0020-context-agent': contextAgent,
   '0030-work': work,

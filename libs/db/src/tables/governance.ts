@@ -1,4 +1,4 @@
-import type { DlpRules, Features, Level, PrincipalType, SpaceRole } from '@keystone/contracts';
+import type { DlpRules, Features, GranteeType, Level, SpaceRole } from '@keystone/contracts';
 import type { Encrypted } from '@keystone/runtime';
 import type { Generated } from 'kysely';
 import type { CreatedAt, Json } from './columns.ts';
@@ -12,6 +12,8 @@ export interface SpacesTable {
   owner_id: string | null;
   created_by: string | null;
   created_by_key: Generated<boolean>;
+  /** Its creator was no administrator then. Confirming it does not change this. */
+  made_by_member: Generated<boolean>;
   confirmed: Generated<boolean>;
   created_at: CreatedAt;
 }
@@ -19,7 +21,7 @@ export interface SpacesTable {
 export interface GrantsTable {
   space_id: string;
   principal_id: string;
-  principal_type: PrincipalType;
+  principal_type: GranteeType;
   role: SpaceRole;
   /** `manual`, or the id of the code-host connection that mirrors it. Each origin manages only its own grants. */
   origin: Generated<string>;

@@ -2,13 +2,15 @@ import type { Commands } from '../frame/index.ts';
 
 export function addGrant(keystone: Commands): void {
   const grant = keystone.group('grant', 'Manage who may read, write or administer a space');
-  const rename = { principal_id: 'who' };
+  const who = { rename: { principal_id: 'who' }, names: { principal_id: 'grantee' } } as const;
   grant
     .route('add <space> <who> [role]', 'setGrant', {
-      summary: 'Make a person, group or service account a reader (the default), writer or admin of a space',
-      rename,
+      summary:
+        'Make a person, group, service account or `organisation` a reader (the default), writer or admin of a space',
+      ...who,
       fill: async (_cli, { role = 'reader' }) => ({ role }),
-      say: ({ principal_name, role }) => `${principal_name} now has the role ${role}.`,
+      say: ({ principal_name, principal_type, role }) =>
+        `${principal_type === 'organisation' ? 'Every member of ' : ''}${principal_name} now has the role ${role}.`,
     })
     .alias('set');
   grant.route('list <space>', 'listGrants', {
@@ -20,7 +22,7 @@ export function addGrant(keystone: Commands): void {
       ['id', (one) => one.principal_id],
     ],
   });
-  grant.route('remove <space> <who>', 'removeGrant', { rename, say: 'Removed the grant of <who> in <space>.' });
+  grant.route('remove <space> <who>', 'removeGrant', { ...who, say: 'Removed the grant of <who> in <space>.' });
   grant.route('check <action> [resource]', 'checkPolicy', {
     summary: 'Say whether you may do something',
     fill: async (cli, { resource }) => ({

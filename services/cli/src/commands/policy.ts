@@ -2,8 +2,8 @@ import type { HeldGrant, PolicyStatus } from '@keystone/contracts';
 import { type Commands, details } from '../frame/index.ts';
 
 function through({ grants, reasons, listed }: { grants: HeldGrant[]; reasons: string[]; listed?: string }): string {
-  const named = grants.map(({ role, origin, group }) => {
-    const holder = group ? `the group ${group.name}` : 'their own grant';
+  const named = grants.map(({ role, origin, group, organisation }) => {
+    const holder = group ? `the group ${group.name}` : organisation ? 'the organisation' : 'their own grant';
     return `${role} by ${holder}${origin === 'manual' ? '' : ', mirrored from the code host'}`;
   });
   return [...(named.length > 0 ? named : reasons), ...(listed ? [listed] : [])].join('; ');

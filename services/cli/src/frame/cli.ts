@@ -57,8 +57,9 @@ function withFlags(command: Command, text: string): string {
 export async function cliOf(command: Command): Promise<Cli> {
   const url = await currentUrl();
   const api = clientFor(url, () => tokenFor(url));
+  const output = outputOf(command);
   return {
-    ...outputOf(command),
+    ...output,
     url,
     api,
     async confirm(question) {
@@ -66,7 +67,7 @@ export async function cliOf(command: Command): Promise<Cli> {
       if (!/^y(es)?$/i.test((await prompt(`${question} [y/N] `)).trim())) throw new KeystoneError('cli.cancelled');
     },
     withFlags: (text) => withFlags(command, text),
-    id: (kind, name) => idOf(api, kind, name),
+    id: (kind, name) => idOf(api, kind, name, output.note),
   };
 }
 

@@ -1,9 +1,10 @@
 import { type Api, allItems } from '@keystone/client';
 import { Email, hasCode, KeystoneError } from '@keystone/contracts';
-import { type Candidate, folded, matching, type NamedKind } from './candidates.ts';
+import { type Candidate, folded, matching, type NamedKind, rankedSpaces, resolve } from './candidates.ts';
 import { cell } from './text.ts';
 
 const limit = 1000;
+const NAMESAKES_SHOWN = 3;
 
 async function people(api: Api, name: string): Promise<Candidate[]> {
   if (name.toLowerCase() === 'me') return [{ id: (await api.getMe()).id, names: ['me'], label: 'you' }];
@@ -18,9 +19,9 @@ async function groups(api: Api): Promise<Candidate[]> {
 }
 
 async function spaces(api: Api): Promise<Candidate[]> {
-  const all = await allItems((cursor) => api.listSpaces({ limit, cursor }));
-  return all.map(({ id, name, level, created_at }) => ({
+  return (await rankedSpaces(api)).map(({ id, name, level, created_at, rank }) => ({
     id,
+    rank,
     names: level === 'project' ? [name] : [name, level],
     label: `${level} space, made ${created_at}`,
   }));
@@ -47,10 +48,10 @@ async function devices(api: Api, name: string): Promise<Candidate[]> {
 
 async function documents(api: Api, search: string): Promise<Candidate[]> {
   const found: Candidate[] = [];
-  for (const { id: space_id, name, role } of await allItems((cursor) => api.listSpaces({ limit, cursor }))) {
+  for (const { id: space_id, name, role, rank } of await rankedSpaces(api)) {
     const all = role ? await allItems((cursor) => api.listDocuments({ space_id, search, limit, cursor })) : [];
     for (const { id, title, created_at } of all)
-      found.push({ id, names: [title], label: `in ${name}, made ${created_at}` });
+      found.push({ id, rank, names: [title], label: `in ${name}, made ${created_at}` });
   }
   return found;
 }
@@ -68,6 +69,14 @@ async function principals(api: Api, name: string): Promise<Candidate[]> {
   return (await Promise.all([people(api, name), groups(api), serviceAccounts(api)])).flat();
 }
 
+/** A group or service account that an administrator called `everyone` keeps its name. Anyone can rename themselves. */
+async function grantees(api: Api, name: string): Promise<Candidate[]> {
+  const names = ['organisation', 'organization', 'everyone'];
+  if (!names.includes(folded(name))) return principals(api, name);
+  const named = matching((await Promise.all([groups(api), serviceAccounts(api)])).flat(), name);
+  return named.length > 0 ? named : [{ id: (await api.getMe()).organisation_id, names, label: 'the organisation' }];
+}
+
 async function subjects(api: Api, name: string): Promise<Candidate[]> {
   const { organisation_id: id, organisation_name } = await api.getMe();
   return [
@@ -80,6 +89,11 @@ async function subjects(api: Api, name: string): Promise<Candidate[]> {
 export const NAMED = {
   device: { noun: 'device', missing: 'device.not_found', candidates: devices },
   document: { noun: 'document', missing: 'document.not_found', candidates: documents },
+  grantee: {
+    noun: 'person, group, service account or `organisation`',
+    missing: 'principal.not_found',
+    candidates: grantees,
+  },
   group: { noun: 'group', missing: 'group.not_found', candidates: groups },
   organisation: { noun: 'organisation', missing: 'organisation.not_found', candidates: organisations },
   principal: { noun: 'person, group or service account', missing: 'principal.not_found', candidates: principals },
@@ -94,7 +108,12 @@ export type Kind = keyof typeof NAMED;
 
 const ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
-export async function idOf(api: Api, kind: Kind | NamedKind, given: string): Promise<string> {
+export async function idOf(
+  api: Api,
+  kind: Kind | NamedKind,
+  given: string,
+  note?: (text: string) => void,
+): Promise<string> {
   const name = given.trim();
   if (ID.test(name)) return name;
   const { noun, missing, candidates }: NamedKind = typeof kind === 'string' ? NAMED[kind] : kind;
@@ -102,7 +121,7 @@ export async function idOf(api: Api, kind: Kind | NamedKind, given: string): Pro
     if (!hasCode(error, 'policy.denied')) throw error;
     throw new KeystoneError('policy.denied', `You may not look up a ${noun} by name, so only an id will do.`);
   });
-  const found = matching(all, name);
+  const { found, passedOver } = resolve(all, name);
   if (found.length > 1) {
     const choices = found.map(({ id, label }) => `  ${id}  ${cell(label)}\n`).join('');
     const error = new KeystoneError('cli.name.ambiguous', `More than one ${noun} is called "${name}".`);
@@ -110,5 +129,11 @@ export async function idOf(api: Api, kind: Kind | NamedKind, given: string): Pro
     throw error;
   }
   if (!found[0]) throw new KeystoneError(missing, `"${name}":`);
+  if (passedOver.length > 0) {
+    const others = passedOver.slice(0, NAMESAKES_SHOWN).map(({ id }) => id);
+    note?.(
+      `"${cell(name)}" means ${found[0].id} (${cell(found[0].label)}). For a member's ${noun} of that name, give its id: ${others.join(', ')}.`,
+    );
+  }
   return found[0].id;
 }

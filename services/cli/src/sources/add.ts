@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
-import { allItems, shellWord } from '@keystone/client';
+import { shellWord } from '@keystone/client';
 import { hasCode, KeystoneError, LOOPBACK_NAMES, type Request, type Source, type Space } from '@keystone/contracts';
+import { rankedSpaces } from '../frame/candidates.ts';
 import type { Cli } from '../frame/index.ts';
 import { allSources, keyOf } from './find.ts';
 import { locate, type Place } from './locate.ts';
@@ -30,7 +31,7 @@ async function withinReach(cli: Cli, place: Place, wanted: Wanted): Promise<Plac
  * The space is always new, because an existing one with the repository's name may have readers who should not see it.
  */
 async function newSpaceFor({ api }: Cli, place: Place): Promise<Space> {
-  const spaces = await allItems((cursor) => api.listSpaces({ limit: 1000, cursor }));
+  const spaces = (await rankedSpaces(api)).filter(({ rank }) => rank === 0);
   const taken = new Set(spaces.flatMap(({ name, level }) => [name.toLowerCase(), level]));
   const stem = (keyOf(place)?.split('/').at(-1) ?? basename(place.url, '.git')).trim().slice(0, 190) || 'project';
   let name = stem;

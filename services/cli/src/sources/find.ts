@@ -6,7 +6,7 @@ import { KeystoneError, type Source } from '@keystone/contracts';
 import { checkoutAt } from '@keystone/endpoint-agent/checkout';
 import { repositoryKey } from '@keystone/remotes/repository-key';
 import { isWithin } from '@keystone/runtime';
-import type { Candidate } from '../frame/candidates.ts';
+import { type Candidate, rankedSpaces } from '../frame/candidates.ts';
 
 export function allSources(api: Api, filter: { space_id?: string } = {}): Promise<Source[]> {
   return allItems((cursor) => api.listSources({ ...filter, limit: 1000, cursor }));
@@ -35,11 +35,8 @@ export async function sourcesAt(sources: Source[], folder: string): Promise<Loca
 
 /** A source goes by its URL, its repository's name, its space's name, or a path to its checkout. */
 export async function sourceCandidates(api: Api, name: string): Promise<Candidate[]> {
-  const [sources, spaces] = await Promise.all([
-    allSources(api),
-    allItems((cursor) => api.listSpaces({ limit: 1000, cursor })),
-  ]);
-  const spaceNames = new Map(spaces.map((space) => [space.id, space.name]));
+  const [sources, spaces] = await Promise.all([allSources(api), rankedSpaces(api)]);
+  const byId = new Map(spaces.map((space) => [space.id, space]));
   // A bare word is a name, even when a folder here has it too.
   const folder = /^\.{0,2}(\/|$)/.test(name) ? await realpath(name).catch(() => undefined) : undefined;
   const here = new Set(folder ? (await sourcesAt(sources, folder)).map(({ source }) => source.id) : []);
@@ -48,11 +45,12 @@ export async function sourceCandidates(api: Api, name: string): Promise<Candidat
   return sources.map((source) => {
     const { id, url, ref } = source;
     const key = keyOf(source);
-    const space = spaceNames.get(source.space_id) ?? source.space_id;
+    const { name: space = source.space_id, rank } = byId.get(source.space_id) ?? {};
     const endings = key?.split('/').map((_, at, parts) => parts.slice(at).join('/')) ?? [];
     const meant = here.has(id) || (wanted && wanted === key) ? [name] : [];
     return {
       id,
+      rank,
       names: [url, basename(url, '.git'), space, ...endings, ...meant],
       label: `${url}${ref ? ` at ${ref}` : ''} in ${space}`,
     };

@@ -68,6 +68,7 @@ async function currentNames({ db }: Reader, ids: string[]): Promise<Map<string, 
       select id, name, null as classification, null as reader_list_id from users
       union all select id, name, null, null from groups
       union all select id, name, null, null from service_accounts
+      union all select id, name, null, null from organisations
       union all select id, name, null, null from spaces
       union all select id, coalesce(repo_url, url), classification, null from sources
       union all select id, title, classification, reader_list_id from documents where status <> 'draft') named
@@ -78,7 +79,9 @@ async function currentNames({ db }: Reader, ids: string[]): Promise<Map<string, 
 /** Those of the events that the caller may see now. */
 export async function visibleEvents(reader: Reader, rows: EventRow[]): Promise<ChangeEvent[]> {
   if (rows.length === 0) return [];
-  const principals = await principalsOf(reader);
+  const { role, organisation_id } = reader.caller;
+  // A member also hears of the organisation's grants, since they hold them.
+  const principals = [...(await principalsOf(reader)), ...(role && role !== 'guest' ? [organisation_id] : [])];
   const asked = rows.map((row) => {
     // Only the part of the audience that includes this caller is sent, so that most events ask the policy the same
     // question.

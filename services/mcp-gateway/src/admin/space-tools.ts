@@ -8,7 +8,9 @@ const principal_id = Id.describe('The id of a person or a group');
 export const SPACE_TOOLS: Tool[] = [
   adminTool({
     name: 'list_spaces',
-    description: 'List the organisation space, which all members read, and the project spaces, which need a grant.',
+    description:
+      'List the organisation space, which all members read, and the project spaces, which need a grant. ' +
+      'Names can repeat: a name means the space that is not made_by_member.',
     effect: 'reads',
     input: {
       ...routes.listSpaces.input.shape,
@@ -40,7 +42,7 @@ export const SPACE_TOOLS: Tool[] = [
     name: 'set_grant',
     description:
       'Let a person or group read or write a space, in place of any role they were granted there. A key cannot ' +
-      'grant admin, or grant to an administrator or, in a project space, to a group that holds one.',
+      'grant admin, or grant to the organisation, an administrator or, in a project space, to a group that holds one.',
     effect: 'destroys',
     input: { space_id, principal_id, role: SpaceRole.describe('`reader`, or `writer` to add documents too') },
     run: (api, input) => api.setGrant(input),

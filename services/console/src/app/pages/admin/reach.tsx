@@ -8,11 +8,13 @@ type Reach = Pick<SpaceReader, 'role' | 'ceiling' | 'retrieval_ceiling' | 'reaso
 
 export function Grants({ grants }: Pick<Reach, 'grants'>): ReactNode {
   const { administrator } = useSession();
-  return grants.map(({ role, origin, group }) => (
-    <div key={`${group?.id} ${origin}`}>
+  return grants.map(({ role, origin, group, organisation }) => (
+    <div key={`${group?.id} ${organisation} ${origin}`}>
       {inWords(role)},{' '}
       {group ? (
         <>through {administrator ? <To path={`/groups/${group.id}`}>{group.name}</To> : group.name}</>
+      ) : organisation ? (
+        'as a member of the organisation'
       ) : (
         'granted to them'
       )}

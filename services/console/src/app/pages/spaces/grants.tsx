@@ -1,8 +1,8 @@
 import { allItems } from '@keystone/client';
-import { type Grant, PrincipalType, type Space, type SpaceRole } from '@keystone/contracts';
+import type { Grant, Space, SpaceRole } from '@keystone/contracts';
 import { Alert } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { api } from '../../api/client.ts';
 import { useMay } from '../../api/may.ts';
 import { useSession } from '../../api/session.tsx';
@@ -13,42 +13,9 @@ import { EditButton } from '../../ui/edit-form.tsx';
 import { FormButton, IN_ROW } from '../../ui/form.tsx';
 import type { FormValues } from '../../ui/form-values.ts';
 import { PagedTable } from '../../ui/paged-table.tsx';
-import { byName, GroupPicker, PersonPicker, Picker, unsearched } from '../../ui/pickers.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Muted, Tag, Time } from '../../ui/values.tsx';
-
-const KINDS: Record<PrincipalType, string> = { user: 'Person', group: 'Group', service_account: 'Service account' };
-
-const ROLES: Record<SpaceRole, string> = {
-  reader: 'Reader: searches and reads, up to Team',
-  writer: 'Writer: also adds and edits documents',
-  admin: 'Admin: reads everything, manages sources and grants',
-};
-
-const SERVICE_ACCOUNTS = {
-  kind: 'service accounts',
-  find: unsearched((paging) => api.listServiceAccounts(paging), byName),
-  nameOf: async (service_account_id: string) => (await api.getServiceAccount({ service_account_id })).name,
-};
-
-function PrincipalFields(): ReactNode {
-  const [kind, setKind] = useState<PrincipalType>('user');
-  const field = { name: 'principal_id', label: KINDS[kind], required: true };
-  return (
-    <>
-      <Choice
-        label="Grant to"
-        options={KINDS}
-        value={kind}
-        onChange={({ target }) => setKind(PrincipalType.parse(target.value))}
-        data-autofocus
-      />
-      {kind === 'user' && <PersonPicker {...field} />}
-      {kind === 'group' && <GroupPicker {...field} />}
-      {kind === 'service_account' && <Picker directory={SERVICE_ACCOUNTS} {...field} />}
-    </>
-  );
-}
+import { GrantFields, KINDS, rolesFor } from './grant-fields.tsx';
 
 /** Warns of what is lost by removing the space's last admin grant, or the person's own. */
 function AdminWarning({ grant, space }: { grant: Grant; space: Space }): ReactNode {
@@ -105,7 +72,13 @@ function GrantActions({ grant, space }: { grant: Grant; space: Space }): ReactNo
       >
         {(now) => (
           <>
-            <Choice name="role" label="Role" options={ROLES} defaultValue={now.role} data-autofocus />
+            <Choice
+              name="role"
+              label="Role"
+              options={rolesFor(now.principal_type)}
+              defaultValue={now.role}
+              data-autofocus
+            />
             <AdminWarning grant={now} space={space} />
           </>
         )}
@@ -135,8 +108,7 @@ export function Grants({ space }: { space: Space }): ReactNode {
   // A guest cannot look anyone up.
   const add = useMay('directory:read') && (
     <FormButton label="Grant access" submitLabel="Grant" submit={(form) => addGrant(space_id, form)}>
-      <PrincipalFields />
-      <Choice name="role" label="Role" options={ROLES} />
+      <GrantFields />
     </FormButton>
   );
   return (
