@@ -25,7 +25,7 @@ async function byWeek(call: Call, since: string): Promise<Map<string | null, Use
   return new Map(use.rows.map((row) => [row.week, { active_people: active.get(row.week) ?? 0, ...useOf(row) }]));
 }
 
-/** Administrators know of every source outside personal spaces. A key knows only of those in the spaces that it sees. */
+/** Administrators know of every source outside personal spaces. A key knows only of those within its reach. */
 async function repositories(call: Call, since: string, top: number): Promise<Adoption['repositories']> {
   const { rows } = await sql<Adoption['repositories'][number] & { space_id: string }>`
     select sources.id as source_id, space_id, repo_url, retrievals
@@ -34,8 +34,9 @@ async function repositories(call: Call, since: string, top: number): Promise<Ado
     where level <> 'personal' and repo_url is not null
     order by retrievals desc, repo_url`.execute(call.db);
   const space_ids = [...new Set(rows.map(({ space_id }) => space_id))];
-  const reached = call.caller.kind === 'key' && (await call.api.decideSpaces({ space_ids })).spaces;
-  const known = new Set(reached ? reached.map(({ id }) => id) : space_ids);
+  const reached =
+    call.caller.kind === 'key' && (await call.api.decideSpaces({ space_ids, target: { type: 'source' } })).spaces;
+  const known = new Set(reached ? reached.flatMap(({ id, allow }) => (allow ? id : [])) : space_ids);
   return rows.flatMap(({ space_id, ...row }) => (known.has(space_id) ? row : [])).slice(0, top);
 }
 
