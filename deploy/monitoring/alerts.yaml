@@ -25,6 +25,17 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: The queue does not answer. Background work is slower, and each process counts rate limits alone.
+      - alert: KeystoneStorageFull
+        expr: keystone_storage_full == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} refuses new content for want of room. Run keystone doctor there."
+      - alert: KeystoneDiskFilling
+        expr: predict_linear(keystone_disk_free_bytes[6h], 86400) < 0
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: The disk of the data folder on {{ $labels.instance }} will be full within a day. Make room.
       - alert: KeystoneErrors
         expr: sum(rate(keystone_http_requests_total{from="client",status=~"5.."}[5m])) / sum(rate(keystone_http_requests_total{from="client"}[5m])) > 0.02
         for: 5m

@@ -1,3 +1,4 @@
+export * from './adds-content.ts';
 export * from './caller.ts';
 export * from './change-types.ts';
 export * from './dlp-preview.ts';

@@ -51,6 +51,8 @@ export interface DatabaseOptions {
   timeoutMs?: number;
   /** Faults that no caller is waiting on, such as a dropped idle connection. */
   onError(error: Error): void;
+  /** Embedded only: the database has stopped for good, and every query will fail. It defaults to `onError`. */
+  onDeath?(error: Error): void;
   /** Embedded only: how long a silent transaction may keep other queries waiting before it is rolled back. */
   idleTransactionMs?: number;
 }

@@ -14,6 +14,16 @@ export function ifTaken(code: ErrorCode): (error: unknown) => never {
   };
 }
 
+const DISK_FULL = '53100';
+
+/** Whose disk was full, if that caused this failure: the database's, or one that this process writes to. */
+export function fullDiskOf(error: unknown): 'database' | 'local' | undefined {
+  if (!(error instanceof Error)) return undefined;
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === DISK_FULL) return 'database';
+  return code === 'ENOSPC' || code === 'EDQUOT' ? 'local' : fullDiskOf(error.cause);
+}
+
 /** A failed connection, a lack of resources, a timeout or shutdown, an abandoned transaction, or a demoted primary. */
 const OUTAGE_STATES = /^(08|53|57|25P03|25006)/;
 const NETWORK_CODES = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)/;

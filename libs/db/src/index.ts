@@ -1,7 +1,8 @@
 export { fromNow } from './clock.ts';
 export { type Database, type DatabaseOptions, openDatabase } from './database.ts';
 export { DLP_POLICY_CHANNEL, discardOriginals, rescanKeepingOriginals } from './dlp-originals.ts';
-export { ifTaken, isOutage, isUniqueViolation } from './errors.ts';
+export { BALLAST_BYTES, ballastBytes, fillBallast } from './embedded/ballast.ts';
+export { fullDiskOf, ifTaken, isOutage, isUniqueViolation } from './errors.ts';
 export { lockDataFolder } from './folder-lock.ts';
 export { applyMigrations, migrate, pendingMigrations } from './migrate.ts';
 export { migrations } from './migrations/index.ts';
@@ -11,4 +12,5 @@ export { prepared } from './prepared.ts';
 export { accountReader, isOpenTo, type ListTest, listNames, readerListTest } from './reader-lists.ts';
 export { NO_REVISION, type RevisedRow, revisionOf, watchRevision } from './revisions.ts';
 export { sharedRead } from './shared-read.ts';
+export { databaseSpace, diskSpace } from './space.ts';
 export type * from './tables/index.ts';

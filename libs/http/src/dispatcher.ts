@@ -1,6 +1,7 @@
 import { type Api, type CallOptions, createApi, httpTransport } from '@keystone/client';
 import {
   type Caller,
+  contentBytes,
   KeystoneError,
   parseInput,
   Raw,
@@ -49,9 +50,13 @@ export class Dispatcher {
       const handler = service.handlers[routeName] as ((call: Call, input: unknown) => Promise<unknown>) | undefined;
       if (!handler) throw new Error(`${name} has no handler for ${routeName}`);
       const run = withEtags(routeName, handler);
-      this.#handlers.set(routeName, async (caller, given, options) =>
-        run(await this.#admit(route, shared, caller, options), parseInput(route.input, given, route.invalid), options),
-      );
+      this.#handlers.set(routeName, async (caller, given, options) => {
+        const call = await this.#admit(route, shared, caller, options);
+        const input = parseInput(route.input, given, route.invalid);
+        const bytes = contentBytes(routeName, given);
+        if (bytes !== undefined) context.storage.requireRoom('content', bytes);
+        return run(call, input, options);
+      });
     }
   }
 

@@ -12,5 +12,6 @@ export { asRefusal } from './problems.ts';
 export { CONTEXT_SCOPE, publicUrlFor, RESOURCE_METADATA_PATH, signInChallenge } from './resource-metadata.ts';
 export { type Call, type Context, type Handler, renewed, type Service } from './service.ts';
 export { eventStream, formatEvent, type ServerEvent } from './sse.ts';
+export type { Storage, StorageUse } from './storage.ts';
 export { sendRaw, streamSignal } from './table-routes.ts';
 export type { Tracer } from './tracer.ts';

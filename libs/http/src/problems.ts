@@ -11,11 +11,16 @@ function refusalFor(error: unknown, requestId: string): KeystoneError {
 }
 
 /** Turns any failure into an error that a client may see. An unexpected one is logged, and its text is never sent. */
-export function asRefusal({ log }: Pick<Context, 'log'>, error: unknown, requestId: string): KeystoneError {
-  const refusal = refusalFor(error, requestId);
+export function asRefusal(
+  { log, storage }: Pick<Context, 'log' | 'storage'>,
+  error: unknown,
+  requestId: string,
+): KeystoneError {
+  const refusal = storage.explain(error) ?? refusalFor(error, requestId);
   if (refusal.status === 503) refusal.headers['retry-after'] ??= '1';
-  // Overload is not logged: it is not a bug, and formatting a stack would add to the load.
-  if (refusal.status >= 500 && refusal.code !== 'server.overloaded')
+  // Overload is not logged: it is not a bug, and formatting a stack would add to the load. Full storage is logged
+  // once, when it begins.
+  if (refusal.status >= 500 && refusal.code !== 'server.overloaded' && refusal.code !== 'storage.full')
     log.error({ err: error, request_id: requestId }, 'request failed');
   return refusal;
 }

@@ -13,6 +13,7 @@ import type { Queue } from '@keystone/queue';
 import type { Vault } from '@keystone/runtime';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
+import type { Storage } from './storage.ts';
 
 /** What the host gives every service. Each service names its `Db` once, in its own context.ts. */
 export interface Context<Db = AnyDb> {
@@ -20,6 +21,7 @@ export interface Context<Db = AnyDb> {
   database: Omit<Database, 'db'>;
   db: Db;
   queue: Queue;
+  storage: Storage;
   vault: Vault;
   log: Logger;
   /** The typed client of every service, acting as this caller. */

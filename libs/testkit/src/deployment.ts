@@ -44,7 +44,7 @@ export interface DeploymentOptions {
 export async function startDeployment(options: DeploymentOptions = {}): Promise<Deployment> {
   const split = (options.topology ?? topology) === 'split';
   const folder = await mkdtemp(join(tmpdir(), 'keystone-test-'));
-  const dataDir = join(folder, 'data');
+  const dataDir = options.env?.KEYSTONE_DATA_DIR ?? join(folder, 'data');
   const logFile = join(folder, 'server.log');
   const [postgres, redis] = split ? await Promise.all([startPostgres(), startRedis()]) : [];
   if (!split) await copyMigratedDatabase(dataDir);

@@ -7,11 +7,12 @@ import { promisify } from 'node:util';
 import { distFile, sha256 } from '@keystone/runtime';
 
 const MIGRATIONS = distFile('../libs/db/src/migrations');
+const ENGINE = distFile('../libs/db/src/embedded/pglite.worker.ts');
 
 /** Copies a data folder that `make` fills only once for each `key`, since making it takes far longer than copying. */
 async function copyTemplate(key: string, dataDir: string, make: (folder: string) => Promise<void>): Promise<void> {
   const { dependencies } = JSON.parse(await readFile(distFile('../package.json'), 'utf8'));
-  const versions = `${dependencies['@electric-sql/pglite']} ${dependencies.bullmq}`;
+  const versions = `${dependencies['@electric-sql/pglite']} ${dependencies.bullmq} ${await readFile(ENGINE, 'utf8')}`;
   const template = join(
     tmpdir(),
     `keystone-database-${sha256(`${process.getuid?.()} ${versions} ${key}`).slice(0, 12)}`,

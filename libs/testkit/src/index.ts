@@ -22,5 +22,6 @@ export * from './office-files.ts';
 export * from './people.ts';
 export * from './real-services.ts';
 export * from './server-process.ts';
+export * from './small-disk.ts';
 export * from './sources.ts';
 export * from './ssh-server.ts';

@@ -28,15 +28,15 @@ export async function migrateDatabase(settings: Settings, onError: OnError): Pro
 /** The migrated database. Heartbeats and probes use `control`, so that a busy process is not taken for a dead one. */
 export async function openDatabases(
   settings: Settings,
-  onError: OnError,
+  reports: Pick<DatabaseOptions, 'onError' | 'onDeath'>,
   onStop: (step: () => unknown) => void,
 ): Promise<{ database: Database; control: Database }> {
   async function open(limits: typeof CONTROL): Promise<Database> {
-    const database = await openDatabase({ ...databaseOf(settings), onError, ...limits });
+    const database = await openDatabase({ ...databaseOf(settings), ...reports, ...limits });
     onStop(() => database.close());
     return database;
   }
   const database = await open({ poolSize: settings.databasePoolSize, timeoutMs: settings.databaseTimeoutMs });
-  await (database.embedded ? migrate(database) : migrateDatabase(settings, onError));
+  await (database.embedded ? migrate(database) : migrateDatabase(settings, reports.onError));
   return { database, control: database.embedded ? database : await open(CONTROL) };
 }

@@ -2,6 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SERVICE_NAMES, type ServiceName, type Settings } from '@keystone/contracts';
+import { fullDiskOf } from '@keystone/db';
 import { AssertionSigner, type Context, createApp, Dispatcher, identify, type Service } from '@keystone/http';
 import { openQueue } from '@keystone/queue';
 import type { FastifyInstance } from 'fastify';
@@ -13,6 +14,7 @@ import { addProbes, type Phase } from './probes.ts';
 import { publicAddresses } from './public-url.ts';
 import { Registry } from './registry.ts';
 import { openVault } from './secret.ts';
+import { STORAGE_CHECK_MS, StorageWatch } from './storage-watch.ts';
 
 interface ServiceModule {
   createService(context: Context<never>): Promise<Omit<Service<never, never>, 'own'>>;
@@ -65,7 +67,13 @@ type OnStop = (step: () => unknown) => void;
 
 async function start(settings: Settings, onStop: OnStop, showFirstOwner: Context['showFirstOwner']): Promise<string> {
   const log = createLog(settings);
-  const onError = (err: Error): void => log.error({ err }, 'background work failed');
+  const storage = new StorageWatch(settings, log);
+  const onError = (err: Error): void => log.error({ err, code: storage.explain(err)?.code }, 'background work failed');
+  // Nothing can be served without the database, and a supervisor restarts only a process that has ended.
+  function onDeath({ message }: Error): void {
+    log.fatal(message);
+    process.exit(1);
+  }
   const { dataDir, otlpEndpoint } = settings;
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
 
@@ -73,13 +81,15 @@ async function start(settings: Settings, onStop: OnStop, showFirstOwner: Context
   const tracing = tracesUrl ? (await import('./tracing.ts')).startTracing(tracesUrl, settings, log) : undefined;
   onStop(() => tracing?.stop());
 
-  const { database, control } = await openDatabases(settings, onError, onStop);
+  const { database, control } = await openDatabases(settings, { onError, onDeath }, onStop);
   const { db, tlsWarning } = database;
   if (tlsWarning) log.warn(tlsWarning);
   const vault = await openVault(db, settings);
   const redis = redisOf(settings);
   const queue = await openQueue({ ...(redis ? { redis } : { database }), onError });
   onStop(() => queue.close());
+  await storage.check(control).catch(onError);
+  queue.sweep('storage', STORAGE_CHECK_MS, () => storage.check(control));
 
   const peers = new Registry(control.db);
   const signer = new AssertionSigner(vault);
@@ -92,6 +102,7 @@ async function start(settings: Settings, onStop: OnStop, showFirstOwner: Context
     database,
     db,
     queue,
+    storage,
     vault,
     log,
     apiAs,
@@ -111,8 +122,8 @@ async function start(settings: Settings, onStop: OnStop, showFirstOwner: Context
   const app = await createApp({ context, services, dispatcher, peers, signer, tracer: tracing?.tracer });
   const names = [...services.keys()];
   let phase: Phase = 'starting';
-  addProbes(app, { context, peers, services: names, phase: () => phase });
-  addMetrics(app, { context, peers, services: names, controlDb: control.db });
+  addProbes(app, { context, storage, peers, services: names, phase: () => phase });
+  addMetrics(app, { context, storage, peers, services: names, controlDb: control.db });
   await app.listen({ host: settings.host, port: settings.port }).catch((error: NodeJS.ErrnoException) => {
     throw error.code === 'EADDRINUSE'
       ? new Error(`Port ${settings.port} is in use. Choose another with --port.`)
@@ -145,6 +156,8 @@ export async function startHost(settings: Settings, showFirstOwner?: Context['sh
     return { url: await start(settings, (step) => steps.push(step), showFirstOwner), stop };
   } catch (error) {
     await stop();
-    throw error;
+    if (!fullDiskOf(error)) throw error;
+    const disk = settings.databaseUrl && fullDiskOf(error) === 'database' ? 'Postgres' : settings.dataDir;
+    throw new Error(`The disk of ${disk} is full. Free some space, and start again.`, { cause: error });
   }
 }

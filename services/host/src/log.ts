@@ -14,6 +14,9 @@ function describeError(error: unknown): object {
   };
 }
 
+/** While the log's disk is full, this much of it waits in memory. The rest is dropped, and the server goes on. */
+const UNWRITTEN_BYTES = 1024 * 1024;
+
 /** JSON lines on standard error. */
 export function createLog({ logLevel, service }: Settings): Logger {
   const base = { pid: process.pid, hostname: hostname(), services: service.join(',') || undefined };
@@ -25,6 +28,6 @@ export function createLog({ logLevel, service }: Settings): Logger {
       formatters: { level: (level) => ({ level }) },
       serializers: { err: describeError },
     },
-    pino.destination({ dest: 2, sync: true }),
+    pino.destination({ dest: 2, sync: true, maxLength: UNWRITTEN_BYTES }).on('error', () => undefined),
   );
 }

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
 import { KeystoneError, SERVICE_NAMES, type ServiceName, type Settings, VERSION } from '@keystone/contracts';
-import type { Db } from '@keystone/db';
+import { type Db, diskSpace } from '@keystone/db';
 import { bearerOf, type Context } from '@keystone/http';
 import { sha256, withDeadline } from '@keystone/runtime';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
@@ -8,6 +8,7 @@ import { collectDefaultMetrics, Gauge, Registry as Metrics, register } from 'pro
 import { readBacklog } from './backlog.ts';
 import { isQueueUp, patienceMs } from './probes.ts';
 import type { Registry } from './registry.ts';
+import type { StorageWatch } from './storage-watch.ts';
 
 const LOOPBACK_ADDRESS = /^(::1|(::ffff:)?127\.[\d.]+)$/;
 const LOOPBACK_HOST = /^(localhost|127\.[\d.]+|\[::1\])(:\d+)?$/i;
@@ -31,6 +32,7 @@ function mayReadMetrics({ metricsToken, publicUrl }: Settings, { headers, socket
 
 interface MetricsParts {
   context: Context;
+  storage: StorageWatch;
   peers: Registry;
   services: ServiceName[];
   controlDb: Db;
@@ -40,7 +42,7 @@ interface MetricsParts {
 collectDefaultMetrics({ eventLoopMonitoringPrecision: 20 });
 
 /** The gauges are made afresh for each scrape, so that a value which cannot be read now is absent instead of stale. */
-async function currentState({ context, peers, services, controlDb }: MetricsParts): Promise<Metrics> {
+async function currentState({ context, storage, peers, services, controlDb }: MetricsParts): Promise<Metrics> {
   const metrics = new Metrics();
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
     new Gauge({ name: `keystone_${name}`, help, labelNames, registers: [metrics] });
@@ -49,6 +51,8 @@ async function currentState({ context, peers, services, controlDb }: MetricsPart
   gauge('build_info', 'The version that runs', 'version').set({ version: VERSION }, 1);
   gauge('database_pool_busy', 'Database connections in use').set(pool.totalCount - pool.idleCount);
   gauge('database_pool_waiting', 'Queries that wait for a database connection').set(pool.waitingCount);
+  gauge('disk_free_bytes', "Free space on the data folder's disk").set(diskSpace(context.settings.dataDir).free);
+  gauge('storage_full', 'Whether this process refuses new content for want of room').set(storage.shortage ? 1 : 0);
 
   const elsewhere = SERVICE_NAMES.filter((name) => !services.includes(name));
   const reading = Promise.all([readBacklog(controlDb), peers.missing(elsewhere)]);

@@ -3,6 +3,7 @@ import type { Context } from '@keystone/http';
 import { withDeadline } from '@keystone/runtime';
 import type { FastifyInstance } from 'fastify';
 import type { Registry } from './registry.ts';
+import type { StorageWatch } from './storage-watch.ts';
 
 export type Phase = 'starting' | 'serving' | 'stopping';
 
@@ -12,10 +13,13 @@ export interface Readiness {
   services: ServiceName[];
   missing_services: ServiceName[];
   queue: 'up' | 'down';
+  /** Why new content is refused. It is present only while it is. */
+  storage?: string;
 }
 
 interface ProbeParts {
   context: Context;
+  storage: StorageWatch;
   peers: Registry;
   services: ServiceName[];
   phase(): Phase;
@@ -34,10 +38,10 @@ export function isQueueUp(context: Context): Promise<boolean> {
 }
 
 /**
- * A process is unready only when it can serve nothing. A lost peer or queue makes it `degraded` instead, because every
- * replica has lost it too, and taking them all out of rotation would stop what still works.
+ * A process is unready only when it can serve nothing. A lost peer or queue, or full storage, makes it `degraded`
+ * instead, because every replica has that fault too, and taking them all out of rotation would stop what still works.
  */
-export function addProbes(app: FastifyInstance, { context, peers, services, phase }: ProbeParts): void {
+export function addProbes(app: FastifyInstance, { context, storage, peers, services, phase }: ProbeParts): void {
   const elsewhere = SERVICE_NAMES.filter((name) => !services.includes(name));
 
   async function check(): Promise<Readiness | string> {
@@ -46,8 +50,9 @@ export function addProbes(app: FastifyInstance, { context, peers, services, phas
       isQueueUp(context),
     ]);
     if (!missing) return 'The database does not answer.';
-    const status = missing.length === 0 && queueUp ? 'ready' : 'degraded';
-    return { status, services, missing_services: missing, queue: queueUp ? 'up' : 'down' };
+    const { shortage } = storage;
+    const status = missing.length === 0 && queueUp && !shortage ? 'ready' : 'degraded';
+    return { status, services, missing_services: missing, queue: queueUp ? 'up' : 'down', storage: shortage };
   }
 
   // The probe needs no credential, so concurrent requests share one check.

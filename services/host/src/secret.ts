@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { link, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Settings } from '@keystone/contracts';
@@ -9,17 +10,21 @@ export function secretFile(dataDir: string): string {
 }
 
 /** The secret is written whole and then linked into place, so processes that start together all read the same one. */
-async function generatedSecret(dataDir: string): Promise<string> {
-  const path = secretFile(dataDir);
+async function generateSecret(path: string): Promise<void> {
   const draft = `${path}.${newId()}`;
-  await writeFile(draft, newToken(''), { mode: 0o600, flush: true });
   try {
+    await writeFile(draft, newToken(''), { mode: 0o600, flush: true });
     await link(draft, path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   } finally {
-    await rm(draft);
+    await rm(draft, { force: true });
   }
+}
+
+async function generatedSecret(dataDir: string): Promise<string> {
+  const path = secretFile(dataDir);
+  if (!existsSync(path)) await generateSecret(path);
   return (await readFile(path, 'utf8')).trim();
 }
 

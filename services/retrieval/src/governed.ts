@@ -45,6 +45,7 @@ export function governed<Request extends AnswerRequest, Findings, Answer extends
   reading: Reading<Request, Findings, Answer>,
 ): (call: RetrievalCall, request: Request) => Promise<Answer> {
   return async (call, request) => {
+    call.storage.requireRoom('evidence');
     const typed = reading.query?.(request);
     const limits = await checkLimits(call, request, typed);
     for (let attempt = 1; ; attempt++) {

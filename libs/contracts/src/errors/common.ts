@@ -18,6 +18,7 @@ export const commonErrors = {
   'service.unavailable': [503, 'Try again shortly. If it lasts, the operator should check GET /readyz.'],
   'metrics.token.required': [401, 'Set KEYSTONE_METRICS_TOKEN on the server, and send it as `Authorization: Bearer`.'],
   'server.overloaded': [503, 'The server is busy. Try again after the time in Retry-After.'],
+  'storage.full': [507, 'Delete what is not needed, or ask the operator to make room, and try again.'],
   'server.not_ready': [503, 'Send requests to another replica. If it lasts, run `keystone doctor`.'],
   'server.unreachable': [503, 'Start it with `keystone serve`, or check KEYSTONE_URL.'],
   'server.error': [500, 'Try again. If it lasts, give the operator the request id.'],

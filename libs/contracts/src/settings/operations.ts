@@ -18,6 +18,20 @@ export const operationSettings = {
   maxRequestsInFlight: count(1024).describe('How many requests one process works on at once, before it answers 503'),
   requestTimeoutMs: count(120_000).describe('How long a client may take to send one request'),
   databaseTimeoutMs: count(60_000).describe('How long Postgres may take over one statement'),
+  diskReserveBytes: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .optional()
+    .describe(
+      "The free space on the data folder's disk below which new content is refused; if unset, a twentieth of the disk, from 32 to 512 MB",
+    ),
+  databaseMaxBytes: z.coerce
+    .number()
+    .int()
+    .positive()
+    .optional()
+    .describe('The size of the database at which new content is refused; no limit if unset'),
   drainSeconds: z.coerce
     .number()
     .min(0)

@@ -13,10 +13,8 @@ const UNTIDY_TABLES = `
      or own.n_dead_tup > 50 + 0.2 * own.n_live_tup
      or toast.n_dead_tup > 50 + 0.2 * toast.n_live_tup`;
 
-/**
- * This is one segment of the write-ahead log. It is quick to replay after a crash, and an idle server never fills it.
- */
-const CHECKPOINT_BYTES = 16 * 1024 * 1024;
+/** A busy engine takes checkpoints by itself. This clears the log that is left once the writes stop. */
+const CHECKPOINT_BYTES = 512 * 1024;
 
 /**
  * PGlite has no background processes. Without this, deleted rows would fill the disk, the planner would have no

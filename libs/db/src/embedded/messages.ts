@@ -5,9 +5,13 @@ export type ToEngine =
   | { kind: 'stop' };
 
 export type FromEngine =
-  { kind: 'ready' } | { kind: 'data'; connection: number; bytes: Uint8Array } | { kind: 'fault'; message: string };
+  | { kind: 'ready' }
+  | { kind: 'data'; connection: number; bytes: Uint8Array }
+  | { kind: 'fault'; message: string }
+  | { kind: 'died'; reason: string };
 
 export interface EngineSettings {
+  dataDir: string;
   folder: string;
   idleTransactionMs: number;
 }

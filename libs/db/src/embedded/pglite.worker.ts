@@ -2,31 +2,75 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
+import { DiskWrites } from './disk-writes.ts';
 import type { EngineSettings, FromEngine, ToEngine } from './messages.ts';
 import { SharedSession } from './shared-session.ts';
-import { asBuffer, transferable } from './wire.ts';
+import { asBuffer, simpleQuery, transferable } from './wire.ts';
 
-const { folder, idleTransactionMs }: EngineSettings = workerData;
+/** The write-ahead log holds little more than this, or than the largest transaction. */
+const CHECKPOINT_BYTES = 12 * 1024 * 1024;
+
+const SETTINGS = [
+  // A checkpoint then deletes the old files of the log, which frees their space and the deleted text in them.
+  'wal_recycle=off',
+  'wal_init_zero=off',
+];
+
+const { dataDir, folder, idleTransactionMs }: EngineSettings = workerData;
 const post = (message: FromEngine, transfer: ArrayBuffer[] = []): void => parentPort?.postMessage(message, transfer);
+const writes = new DiskWrites(dataDir);
+
+/** In a worker, `process.exit` ends the thread and not the process. No handler in PGlite can catch it. */
+function die(reason: string): never {
+  post({ kind: 'died', reason });
+  process.exit(1);
+}
+
+/** PGlite takes no notice when Postgres gives up, and calls it again for ever. So its last words are watched for. */
+function onStderr(line: string): boolean {
+  const [, reason] = /^[^[]*\[\d+\] (?:PANIC|FATAL): +(.*)/.exec(line) ?? [];
+  return reason ? die(reason) : false;
+}
 
 async function open(): Promise<PGlite> {
   // While this marker exists, the folder holds no user data. It may be what a killed first start left behind.
   const marker = `${folder}.creating`;
   if (!existsSync(folder)) writeFileSync(marker, '');
   else if (existsSync(marker)) rmSync(folder, { recursive: true });
-  const opened = await PGlite.create(folder, { extensions: { vector } });
+  const opened = await PGlite.create(folder, {
+    extensions: { vector, writes: writes.extension },
+    initDbStartParams: ['--wal-segsize=1'],
+    startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])],
+    onStderr,
+  });
   rmSync(marker, { force: true });
   // BullMQ's SQL names no schema, and its connections share this session with everyone else's.
   await opened.exec('set search_path = public, bullmq');
   return opened;
 }
 
+/** PGlite also discards a trap, such as a bad memory access, and goes on with whatever state that left. */
+function dieOnTrap({ Module }: PGlite): void {
+  const step = Module._PostgresMainLoopOnce;
+  Module._PostgresMainLoopOnce = () => {
+    try {
+      step();
+    } catch (error) {
+      if ((error as Error).name === 'RuntimeError') die((error as Error).message);
+      throw error;
+    }
+  };
+}
+
 const pglite = await open();
+dieOnTrap(pglite);
 
 /** The streaming call does all its work before it returns and, unlike `execProtocolRaw`, parses and keeps nothing. */
 function execute(bytes: Buffer): Buffer<ArrayBuffer> {
   const chunks: Uint8Array[] = [];
-  void pglite.execProtocolRawStream(bytes, { syncToFs: false, onRawData: (chunk) => chunks.push(chunk.slice()) });
+  pglite
+    .execProtocolRawStream(bytes, { syncToFs: false, onRawData: (chunk) => chunks.push(chunk.slice()) })
+    .catch((error: Error) => die(error.message));
   return transferable(chunks);
 }
 
@@ -35,6 +79,11 @@ const session = new SharedSession(
     execute,
     reply: (connection, bytes) => post({ kind: 'data', connection, bytes }, [bytes.buffer]),
     fault: (message) => post({ kind: 'fault', message }),
+    idle() {
+      if (writes.logBytes < CHECKPOINT_BYTES) return;
+      execute(simpleQuery('checkpoint'));
+      writes.logBytes = 0;
+    },
   },
   idleTransactionMs,
 );
@@ -44,7 +93,6 @@ parentPort?.on('message', (message: ToEngine) => {
   else if (message.kind === 'disconnect') session.disconnect(message.connection);
   else {
     parentPort?.removeAllListeners('message');
-    // In a worker, this ends the thread and not the process.
     void pglite.close().then(() => process.exit());
   }
 });

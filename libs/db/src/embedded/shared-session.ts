@@ -10,6 +10,8 @@ interface Ports {
   execute(bytes: Buffer): Buffer<ArrayBuffer>;
   reply(connection: number, bytes: Buffer<ArrayBuffer>): void;
   fault(message: string): void;
+  /** Called between transactions, when the session is free for a statement of the engine's own. */
+  idle(): void;
 }
 
 /** Lets many connections take turns on PGlite's one session. A transaction keeps its turn until it ends. */
@@ -81,6 +83,7 @@ export class SharedSession {
       }
     }
     this.#ports.reply(connection, answer);
+    if (this.#holder === undefined) this.#ports.idle();
   }
 
   /**

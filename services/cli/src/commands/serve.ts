@@ -9,6 +9,9 @@ interface ServeFlags {
   service?: string[];
 }
 
+/** Beyond the waits that the settings give, jobs, the queue and the database need at most this long to stop. */
+const LAST_STEPS_SECONDS = 25;
+
 function nextSteps(url: string): string {
   return `
 Next, in another terminal:
@@ -30,7 +33,15 @@ async function serve({ host: address, port, dataDir, service }: ServeFlags, comm
       `\nSign in as the first owner. This is shown once.\n  Email: ${email}\n  Password: ${password}\n`,
     ),
   );
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => host.stop().then(() => process.exit()));
+  function stop(): void {
+    const seconds = (settings.drainSeconds ?? 0) + settings.stopTimeoutSeconds + LAST_STEPS_SECONDS;
+    setTimeout(() => {
+      output.note(`Keystone did not stop in ${seconds} seconds, so it exits now. No committed write is lost.`);
+      process.exit(1);
+    }, seconds * 1000);
+    void host.stop().then(() => process.exit());
+  }
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, stop);
   output.print({ url: host.url }, `Keystone is listening on ${host.url}`);
   if (settings.service.length === 0) output.note(nextSteps(settings.publicUrl ?? host.url));
 }

@@ -18,13 +18,13 @@ export async function diagnose(
   } catch (error) {
     return (error as Error).message.split('\n').map((fault) => failed('settings', fault));
   }
-  const { host, port, dataDir, databaseUrl, publicUrl } = settings;
+  const { host, port, databaseUrl, publicUrl } = settings;
   const url = urlsOf({ address: host, port, family: '' }).local;
   const findings = await Promise.all([
     checkVariables(env),
     checkProgram('git', '--version', 'git sources'),
     checkProgram('ssh', '-V', 'ssh remotes'),
-    checkDataFolder(dataDir),
+    checkDataFolder(settings),
     checkProcess('server', url, 'Start it with `keystone serve`, or name its port with --port.'),
     publicUrl ? checkProcess('public URL', publicUrl, 'Check its DNS name, its certificate and the proxy.') : undefined,
     checkExposure(settings),

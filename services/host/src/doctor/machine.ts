@@ -1,9 +1,12 @@
 import { execFile } from 'node:child_process';
-import { access, constants, statfs } from 'node:fs/promises';
+import { access, constants } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { type SettingName, Settings, variableOf } from '@keystone/contracts';
+import { diskSpace } from '@keystone/db';
+import { reserveOf } from '../storage-watch.ts';
 import { type Finding, failed, ok, warning } from './finding.ts';
 
+const MB = 1024 ** 2;
 const GB = 1024 ** 3;
 
 /** Read by commands other than `serve`, so they are not settings of the server. */
@@ -26,12 +29,16 @@ export async function checkProgram(name: string, versionFlag: string, neededFor:
   );
 }
 
-export async function checkDataFolder(dataDir: string): Promise<Finding> {
+export async function checkDataFolder(settings: Settings): Promise<Finding> {
+  const { dataDir } = settings;
   try {
     await access(dataDir, constants.R_OK | constants.W_OK);
-    const { bavail, bsize } = await statfs(dataDir);
-    const free = `${dataDir} has ${((bavail * bsize) / GB).toFixed(1)} GB free.`;
-    return bavail * bsize < GB ? warning('data folder', `${free} Make room.`) : ok('data folder', free);
+    const { free, total } = diskSpace(dataDir);
+    const reserve = reserveOf(settings, total);
+    const found = `${dataDir} has ${free < GB ? `${Math.floor(free / MB)} MB` : `${(free / GB).toFixed(1)} GB`} free.`;
+    const rule = `New content is refused below ${Math.round(reserve / MB)} MB. Make room.`;
+    if (free < reserve) return failed('data folder', `${found} The disk is full. ${rule}`);
+    return free < reserve + GB ? warning('data folder', `${found} ${rule}`) : ok('data folder', found);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return code === 'ENOENT'

@@ -17,10 +17,11 @@ export async function checkProcess(check: string, url: string, advice: string): 
   if (answer?.status === 'ready') return ok(check, `${url} is ready, and a test job passed through its queue.`);
   if (answer?.status === 503) return failed(check, `${url} is not ready. ${answer.detail}`);
   if (answer?.status !== 'degraded') return warning(check, `No Keystone answers at ${url} (${reason}). ${advice}`);
-  const { missing_services: missing, queue } = answer;
+  const { missing_services: missing, queue, storage } = answer;
   const faults = [
     missing.length > 0 && `No process runs ${missing.join(', ')}.`,
     queue === 'down' && 'A test job did not pass through its queue. Its log says why.',
+    storage && `${storage} New content is refused. Make room.`,
   ];
   return failed(check, [`${url} is degraded.`, ...faults.filter(Boolean)].join(' '));
 }

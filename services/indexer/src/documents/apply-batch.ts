@@ -201,6 +201,8 @@ export async function applyBatch(
   return changeBuiltInSource(context, place, buildVersion(policy, context.settings), async (source) => {
     const stored = await loadStored(context.db, source, place, batch, keys);
     const { writes, relabels, deletions, lists, result } = planBatch(place, caller, policy, batch, outcomes, stored);
+    const bytes = writes.reduce((sum, { body }) => sum + body.length, 0);
+    if (writes.length > 0) context.storage.requireRoom('content', bytes);
     const prepared = await prepareChanges(context, source, {
       writes,
       relabels,

@@ -40,6 +40,7 @@ export async function createEmbeddings(context: Context): Promise<Embeddings> {
   async function work({ source_id }: { source_id: string }): Promise<void> {
     const embedder = currentEmbedder();
     try {
+      if (context.storage.refusal('content')) return;
       if (embedder && (await embedNextSegment(context, embedder, source_id))) await wake(source_id);
     } catch (error) {
       if (!stopping.signal.aborted && embedder === currentEmbedder()) throw error;
@@ -48,7 +49,7 @@ export async function createEmbeddings(context: Context): Promise<Embeddings> {
 
   async function findWork(): Promise<void> {
     const embedder = currentEmbedder();
-    if (!embedder) return;
+    if (!embedder || context.storage.refusal('content')) return;
     // A consumer holds a connection, which a deployment without a model need not pay for.
     if (!isWorking) queue.work(JOB, work);
     isWorking = true;

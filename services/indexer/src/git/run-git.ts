@@ -33,6 +33,15 @@ const ENV: NodeJS.ProcessEnv = {
 
 export class GitError extends Error {}
 
+/** Lines that start with `remote:` are the host's, and speak of its own disk. */
+const DISK_FULL = /^(?:fatal|error): (?!remote).*(?:No space left on device|Disk quota exceeded|Out of diskspace)/m;
+
+function failureOf(stderr: string): Error {
+  return DISK_FULL.test(stderr)
+    ? new KeystoneError('storage.full', "The disk of the server's data folder is full.")
+    : new GitError(stderr.trim());
+}
+
 /** Starts git, with no shell. `ended` rejects with what git said, if it fails. */
 export function startGit(
   args: string[],
@@ -70,7 +79,7 @@ export function startGit(
     child.on('close', (code) => {
       signal?.removeEventListener('abort', abort);
       if (code === 0) resolve();
-      else reject(signal?.aborted ? signal.reason : new GitError(stderr.trim()));
+      else reject(signal?.aborted ? signal.reason : failureOf(stderr));
     });
   });
   // A reader that stops early never awaits `ended`, so its rejection must not go unhandled.

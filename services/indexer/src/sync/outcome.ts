@@ -7,6 +7,7 @@ import type { Context, Db } from '../context.ts';
 import type { SourceRow } from '../indexer.ts';
 import { collectRetired } from './collect.ts';
 import { RELEASED, underLease } from './lease.ts';
+import { lacksRoom } from './room.ts';
 import { keepSnapshots, markLiveSegments, type RefSnapshot, saveSnapshots } from './snapshots.ts';
 
 /** Carries the id of a source whose live segments changed. */
@@ -139,8 +140,11 @@ function succeeded(source: SourceRow, settings: Settings): UpdateObject<Tables, 
 }
 
 /** The last good index goes on serving, marked stale, unless the host says that the repository is gone. */
-export async function fail({ db, settings }: Context, source: SourceRow, error: KeystoneError): Promise<void> {
-  const wait = Math.min(MAX_RETRY_SECONDS, settings.syncRetrySeconds * 2 ** source.failures);
+export async function fail(context: Context, source: SourceRow, error: KeystoneError): Promise<void> {
+  const { db, settings } = context;
+  // Such a source is not woken until there is room, so it needs no other wait.
+  const awaitsRoom = error.code === 'storage.full' && lacksRoom(context);
+  const wait = awaitsRoom ? 0 : Math.min(MAX_RETRY_SECONDS, settings.syncRetrySeconds * 2 ** source.failures);
   const hide = error.code === 'source.gone' && source.synced_at !== null && !source.hidden;
   await db.transaction().execute(async (trx) => {
     await underLease(trx, source, {

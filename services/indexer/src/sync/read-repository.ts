@@ -9,6 +9,7 @@ import { credentialOf } from '../sources/credential.ts';
 import { realSourcePath } from '../sources/source-roots.ts';
 import { cloneOf } from './clones.ts';
 import { underLease } from './lease.ts';
+import { whileThereIsRoom } from './room.ts';
 import { storedRefs } from './snapshots.ts';
 import type { Sync } from './stage.ts';
 
@@ -21,19 +22,22 @@ export async function readRepository(context: IndexerContext, { source, policy, 
   if (!remote)
     return withSafeNames(await localRepository(await realSourcePath(context, url ?? ''), ref, selection), policy);
 
-  const fetched = await fetchRefs({
+  const gitDir = cloneOf(settings, source.id);
+  const request = {
     remote,
     credential: await credentialOf(context, source),
     hostKeys: source.host_keys,
     settings,
-    gitDir: cloneOf(settings, source.id),
+    gitDir,
     ref,
     lastRef: source.indexed_ref,
     selection,
     history: source.history,
-    signal,
-    onHostKeys: (host_keys) => underLease(db, source, { host_keys }),
-  });
+    onHostKeys: (host_keys: string) => underLease(db, source, { host_keys }),
+  };
+  const fetched = await whileThereIsRoom(context, gitDir, (full) =>
+    fetchRefs({ ...request, signal: AbortSignal.any([signal, full]) }),
+  );
   const repository = withSafeNames(fetched, policy);
   const known = new Set([source.commit, ...(await storedRefs(db, source.id)).map(({ commit }) => commit)]);
   if ([repository, ...repository.others].some(({ commit }) => !known.has(commit)))

@@ -2,6 +2,7 @@ import type { Tables } from '@keystone/db';
 import { newId } from '@keystone/runtime';
 import { sql, type UpdateObject } from 'kysely';
 import type { Context } from '../context.ts';
+import { lacksRoom } from './room.ts';
 
 export const SYNC_JOB = 'sync-source';
 const DUE_BATCH = 200;
@@ -9,6 +10,8 @@ const DUE_BATCH = 200;
 /** No sync holds the source, or the one that did has died. */
 export const unleased = sql<boolean>`(lease is null or lease_until < now())`;
 export const due = sql<boolean>`(next_sync_at <= now() and ${unleased})`;
+
+const awaitsRoom = sql<boolean>`(status = 'failed' and error_code is not distinct from 'storage.full')`;
 
 /** The columns that make a source due. If a sync is running, another follows it. */
 export const SYNC_WANTED = {
@@ -43,6 +46,7 @@ export async function wakeDueSources(context: Context): Promise<void> {
     .selectFrom('sources')
     .select('id')
     .where(due)
+    .$if(lacksRoom(context), (query) => query.where(sql<boolean>`not ${awaitsRoom}`))
     .orderBy('next_sync_at')
     .limit(DUE_BATCH)
     .execute();

@@ -122,7 +122,8 @@ export async function runSync(context: IndexerContext, sourceId: string): Promis
     underLease(db, source).catch((error) => error instanceof SyncCancelled && controller.abort(error));
   const renewal = setInterval(renew, RENEW_MS);
   try {
-    await sync(context, source, controller.signal).catch((err) => {
+    await sync(context, source, controller.signal).catch((cause) => {
+      const err = context.storage.explain(cause) ?? cause;
       if (err instanceof SyncCancelled || controller.signal.aborted || context.stopping.signal.aborted)
         throw new SyncCancelled();
       if (!(err instanceof KeystoneError)) log.error({ err, source_id: sourceId }, 'a sync failed');

@@ -70,6 +70,7 @@ export async function stage(
       weight: next.weight,
       fingerprint: settled ? next.fingerprint : null,
     };
+    context.storage.requireRoom('content');
     await db.transaction().execute(async (trx) => {
       await underLease(trx, source);
       ids.set(next.fingerprint, await insertSegment(trx, source.id, segment, false));
