@@ -21,6 +21,9 @@ function selectGroups(db: Db, caller: Caller): SelectQueryBuilder<Tables, 'group
       'name',
       'created_at',
       sql<number>`(select count(*) from group_members where group_id = groups.id)`.as('member_count'),
+      sql<boolean>`id in (
+        select group_id from sso_groups union all select group_id from sso_claimed_groups
+        union all select group_id from scim_groups)`.as('provisioned'),
     ])
     .where('organisation_id', '=', caller.organisation_id);
 }
@@ -39,7 +42,7 @@ async function authoriseGroup({ db, caller, api }: Call, id: string, action: str
 
 export const createGroup: Handler<'createGroup'> = ({ db, caller }, { name }) =>
   db.transaction().execute(async (trx) => {
-    return present({ ...(await insertGroup(trx, caller, name)), name, member_count: 0 });
+    return present({ ...(await insertGroup(trx, caller, name)), name, member_count: 0, provisioned: false });
   });
 
 export const listGroups: Handler<'listGroups'> = ({ db, caller }, { search, ...paging }) => {

@@ -10,5 +10,7 @@ export const cliErrors = {
   ],
   'cli.source.exists': [409, 'Change it with `keystone source update`, or pass --space to add it again.'],
   'cli.source.no_remote': [409, 'Push it to a code host first, or send files with `keystone document upload`.'],
+  'cli.configuration.invalid': [400, 'Nothing was changed. Correct the file, and apply it again.'],
+  'cli.configuration.unfinished': [409, 'Mend the cause, and apply the file again: it goes on from where it stopped.'],
   'cli.cancelled': [409, 'Nothing was changed.'],
 } as const;

@@ -19,7 +19,13 @@ export const User = z.object({
 });
 export type User = z.infer<typeof User>;
 
-export const Group = z.object({ id: Id, name: z.string(), member_count: z.int(), created_at: Timestamp });
+export const Group = z.object({
+  id: Id,
+  name: z.string(),
+  member_count: z.int(),
+  provisioned: z.boolean().describe('Single sign-on or SCIM made it, or sets its members'),
+  created_at: Timestamp,
+});
 export type Group = z.infer<typeof Group>;
 
 const search = z.string().trim().max(320).optional();

@@ -1,6 +1,7 @@
 import { allItems, changeLatest } from '@keystone/client';
-import { type DlpPreview, type DlpRules, dlpEffectsInWords, dlpWarning, type Request } from '@keystone/contracts';
+import type { DlpRules, Request } from '@keystone/contracts';
 import { Argument } from 'commander';
+import { previewInWords } from '../dlp-preview.ts';
 import { action, aligned, type Cli, type Commands } from '../frame/index.ts';
 
 function describe({ actions, patterns, allowed }: DlpRules): string {
@@ -18,16 +19,10 @@ interface Flags {
   dryRun?: boolean;
 }
 
-function inWords(preview: DlpPreview, { space_id }: Request<'previewDlpRules'>): string {
-  if (!preview.stricter) return 'This hides nothing more than now.';
-  const effects = dlpEffectsInWords(preview).join('\n') || 'Nothing that you may read will change.';
-  return `${effects}\n${dlpWarning(preview, space_id ? 'space' : 'organisation')}`;
-}
-
 /** Says what a change would hide, and whether it is stricter at all. */
 async function warn(cli: Cli, change: Request<'previewDlpRules'>): Promise<boolean> {
   const preview = await cli.api.previewDlpRules(change);
-  if (preview.stricter) cli.note(inWords(preview, change));
+  if (preview.stricter) cli.note(previewInWords(preview, change));
   return preview.stricter;
 }
 
@@ -36,7 +31,7 @@ async function edit(cli: Cli, { space, dryRun }: Flags, change: (rules: DlpRules
   const proposed = { space_id, ...change(await cli.api.getDlpRules({ space_id })) };
   if (dryRun) {
     const preview = await cli.api.previewDlpRules(proposed);
-    return cli.print(preview, inWords(preview, proposed));
+    return cli.print(preview, previewInWords(preview, proposed));
   }
   if (await warn(cli, proposed)) await cli.confirm('Change the policy?');
   const rules = await changeLatest(

@@ -4,6 +4,7 @@ import { addAgent } from './agent.ts';
 import { addAsk } from './ask.ts';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
+import { addConfiguration } from './configuration.ts';
 import { addConnect } from './connect.ts';
 import { addConnection } from './connection.ts';
 import { addContextAgent } from './context-agent.ts';
@@ -67,6 +68,7 @@ export const COMMANDS: Record<string, ((keystone: Commands) => void)[]> = {
   ],
   // biome-ignore format: one to a line
   'People and access': [
+    addConfiguration,
     addSpace,
     addGrant,
     addUser,

@@ -1,6 +1,7 @@
 import { KeystoneError, SITE_CONTENT, systemCaller } from '@keystone/contracts';
 import { ifTaken } from '@keystone/db';
 import { recordChange } from '@keystone/evidence';
+import { hostUrl, namespaceName } from '@keystone/remotes/connection-address';
 import { newId } from '@keystone/runtime';
 import { sql } from 'kysely';
 import { shortenReaderLists, withdrawUnwantedContent } from '../connectors/connector-state.ts';
@@ -9,7 +10,7 @@ import { RELEASED, SETTINGS_CHANGED } from '../sync/lease.ts';
 import { SYNC_WANTED } from '../sync/request-sync.ts';
 import { dropUnwantedRefs } from '../sync/snapshots.ts';
 import type { ConnectionRow, HostCredential } from './code-host.ts';
-import { checkOAuthApp, credentialIn, hostUrl, namespaceName, requireCoherent } from './connection-input.ts';
+import { checkOAuthApp, credentialIn, requireCoherent } from './connection-input.ts';
 import { accessOf, openHost, requireSameNamespace } from './open-host.ts';
 import { findConnection, getConnection } from './read-connections.ts';
 import { QUEUED, wakeConnection } from './schedule.ts';
