@@ -79,6 +79,8 @@ services:
       - --global.sendanonymoususage=false
     environment:
       KEYSTONE_PUBLIC_URL: *public-url
+      # Docker can put its client's proxy in every container, and Traefik would then reach the gateways through it.
+      NO_PROXY: "*"
     ports: ["${LISTEN:-127.0.0.1:4680}:8080"]
     volumes: ["./proxy:/etc/keystone:ro"]
     depends_on: [gateway-1, gateway-2]

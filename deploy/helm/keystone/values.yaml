@@ -2,7 +2,7 @@
 publicUrl: ""
 
 # A Secret that you create first. It must hold KEYSTONE_DATABASE_URL and KEYSTONE_SECRET, and may hold any other
-# setting, such as KEYSTONE_REDIS_URL, KEYSTONE_ADMIN_PASSWORD and KEYSTONE_METRICS_TOKEN.
+# setting, such as KEYSTONE_REDIS_URL, KEYSTONE_ADMIN_PASSWORD, KEYSTONE_METRICS_TOKEN and HTTPS_PROXY.
 existingSecret: keystone
 
 # Settings that are not secret, by variable.
@@ -80,7 +80,7 @@ networkPolicy:
   ingressNamespace: traefik
   # The namespace whose pods may scrape every process.
   monitoringNamespace: monitoring
-  # Beside DNS and each other. Narrow it to your Postgres, Redis, code hosts, sign-on and model providers.
+  # Beside DNS and each other. Narrow it to your Postgres, Redis, proxy, code hosts, sign-on and model providers.
   egress:
     - to:
         - namespaceSelector: {}

@@ -6,6 +6,8 @@ export interface HttpOptions {
   /** A function is asked before each request, so that it can refresh the token. */
   token?: string | (() => Promise<string>);
   headers?: Record<string, string>;
+  /** In place of the global one, to go through a proxy or trust a private authority. */
+  fetch?: typeof fetch;
 }
 
 /** Headers of a refusal that tell the client when to come back. */
@@ -62,7 +64,7 @@ async function refusalOf(response: Response, url: string): Promise<KeystoneError
   return KeystoneError.fromProblem((await response.json()) as Problem, headers);
 }
 
-export function httpTransport({ url, token, headers: always }: HttpOptions): Transport {
+export function httpTransport({ url, token, headers: always, fetch: send }: HttpOptions): Transport {
   return async (name, input, { signal, ifMatch, onEtag }) => {
     const route: Route = routes[name];
     const { path, headers, body } = encode(route, input);
@@ -70,7 +72,7 @@ export function httpTransport({ url, token, headers: always }: HttpOptions): Tra
     if (bearer) headers.authorization = `Bearer ${bearer}`;
     if (ifMatch !== undefined) headers['if-match'] = ifMatch;
 
-    const response = await fetch(url + path, {
+    const response = await (send ?? fetch)(url + path, {
       method: route.method,
       headers: { ...always, ...headers },
       body,

@@ -1,3 +1,5 @@
+import { unanswered } from '@keystone/remotes';
+
 /** The statuses with which providers turn down an input: too many texts, too long a text, or one they filter out. */
 const BAD_INPUT = new Set([400, 413, 422]);
 /** Faults of the setting or of the moment, which no other input would get past. */
@@ -28,7 +30,7 @@ export function asModelError(error: unknown): ModelError {
   if (error instanceof ModelError) return error;
   const { status, headers } = error as { status?: number; headers?: Headers };
   if (status === undefined)
-    return new ModelError('The model provider did not answer in time, or could not be reached.');
+    return new ModelError(unanswered('The model provider did not answer in time, or could not be reached', error));
   return new ModelError(`The model provider answered ${status}.`, status, retryAfterMs(headers));
 }
 

@@ -1,21 +1,11 @@
-import { type OutboundSettings, trustedAuthorities } from '@keystone/remotes';
-import type { ClientOptions, OpenAI } from 'openai';
-import { Agent, fetch } from 'undici';
+import { type NetworkSettings, operatorFetch } from '@keystone/remotes';
+import type { OpenAI } from 'openai';
 
 export interface ProviderSettings {
   url: string | undefined;
   model: string | undefined;
   apiKey: string | undefined;
   apiVersion: string | undefined;
-}
-
-/** The operator chose the address, so it is not behind the outbound guard, but it may have a private authority. */
-function transport(settings: OutboundSettings): Pick<ClientOptions, 'fetch'> {
-  const ca = trustedAuthorities(settings);
-  if (!ca) return {};
-  const dispatcher = new Agent({ connect: { ca } });
-  const trusting: typeof fetch = (url, init) => fetch(url, { ...init, dispatcher });
-  return { fetch: trusting as unknown as ClientOptions['fetch'] };
 }
 
 /**
@@ -25,7 +15,7 @@ function transport(settings: OutboundSettings): Pick<ClientOptions, 'fetch'> {
 export async function openProvider(
   variables: 'KEYSTONE_EMBEDDING' | 'KEYSTONE_CHAT',
   { url, model, apiKey, apiVersion }: ProviderSettings,
-  outbound: OutboundSettings,
+  network: NetworkSettings,
 ): Promise<{ client: OpenAI; model: string } | undefined> {
   if (!url && !model) return undefined;
   if (!url || !model) throw new Error(`Set both ${variables}_URL and ${variables}_MODEL, or neither.`);
@@ -40,7 +30,7 @@ export async function openProvider(
     organization: null,
     project: null,
     adminAPIKey: null,
-    ...transport(outbound),
+    fetch: operatorFetch(network),
   } as const;
   if (apiVersion)
     return { model, client: new AzureOpenAI({ ...options, baseURL: `${url}/openai`, apiKey, apiVersion }) };

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { guardedFetch, type OutboundSettings } from './guarded-fetch.ts';
+import { guardedFetch } from './fetch.ts';
+import type { OutboundSettings } from './network-settings.ts';
 
 const TIMEOUT_MS = 10_000;
 /** RFC 6749's error, then Keycloak's and GitHub's for the same thing. */

@@ -1,5 +1,6 @@
 export type { Edition, MockSite } from './atlassian-site.ts';
 export * from './browser.ts';
+export * from './certificate.ts';
 export * from './cli.ts';
 export * from './code-host.ts';
 export * from './confluence.ts';
@@ -20,6 +21,7 @@ export * from './oauth.ts';
 export * from './oauth-discovery.ts';
 export * from './office-files.ts';
 export * from './people.ts';
+export * from './proxy.ts';
 export * from './real-services.ts';
 export * from './server-process.ts';
 export * from './small-disk.ts';

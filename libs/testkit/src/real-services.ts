@@ -62,6 +62,7 @@ interface Recipe {
   options?: SpawnOptions;
   readyLine: string;
   stopSignal: NodeJS.Signals;
+  onOutput?(text: string): void;
 }
 
 export async function supervise(recipe: Recipe): Promise<RealService> {
@@ -76,6 +77,7 @@ export async function supervise(recipe: Recipe): Promise<RealService> {
     await new Promise<void>((resolve, reject) => {
       let log = '';
       const read = (chunk: Buffer): void => {
+        recipe.onOutput?.(`${chunk}`);
         log = log.slice(-4000) + chunk;
         if (log.includes(recipe.readyLine)) resolve();
       };

@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KeystoneError } from '@keystone/contracts';
-import { guardedFetch } from '@keystone/remotes';
+import { guardedFetch, unanswered } from '@keystone/remotes';
 import type { Encrypted } from '@keystone/runtime';
 import type { Context } from './context.ts';
 import { forEachOrganisation, type Head, headOf } from './worker.ts';
@@ -33,7 +33,7 @@ async function post({ settings }: Context, url: string, checkpoint: string): Pro
     await response.body?.cancel();
     return response.ok ? null : `The webhook answered ${response.status}.`;
   } catch (error) {
-    return error instanceof KeystoneError ? error.message : 'The webhook did not answer.';
+    return error instanceof KeystoneError ? error.message : unanswered('The webhook did not answer', error);
   }
 }
 

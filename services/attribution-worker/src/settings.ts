@@ -1,6 +1,6 @@
 import { hasCode, KeystoneError, type Output } from '@keystone/contracts';
 import { recordChange } from '@keystone/evidence';
-import { allowedAddresses } from '@keystone/remotes';
+import { checkDestination } from '@keystone/remotes';
 import type { Call, Handler } from './context.ts';
 import { sendCheckpoint } from './publish.ts';
 import { expireQueries } from './retention.ts';
@@ -24,7 +24,7 @@ async function checkWebhook({ settings }: Call, url: string): Promise<void> {
   const { hostname, username, password } = new URL(url);
   if (username || password)
     throw new KeystoneError('request.invalid', 'webhook_url: put a token in the path or query, not before the host.');
-  await allowedAddresses(hostname, settings.allowedHosts).catch((error: unknown) => {
+  await checkDestination(settings, new URL(url)).catch((error: unknown) => {
     if (hasCode(error, 'outbound.forbidden')) throw error;
     throw new KeystoneError('request.invalid', `webhook_url: the name ${hostname} was not found.`);
   });

@@ -41,9 +41,9 @@ async function clearPath(path: string): Promise<void> {
 }
 
 /** Serves HTTP on a Unix socket to processes of its own user, and forwards it with the device's token. */
-export async function startDaemon(path: string, enrolmentFile: string): Promise<Daemon> {
+export async function startDaemon(path: string, enrolmentFile: string, send = fetch): Promise<Daemon> {
   await clearPath(path);
-  const http = createHttpServer((request, response) => void forward(enrolmentFile, request, response));
+  const http = createHttpServer((request, response) => void forward(enrolmentFile, send, request, response));
   const open = new Set<Socket>();
   const listener = createServer({ allowHalfOpen: true }, (socket) => {
     open.add(socket.once('close', () => open.delete(socket)));

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { AGENT_PATH, KeystoneError, VERSION } from '@keystone/contracts';
+import { unanswered } from '@keystone/remotes';
 import { readEnrolment } from './enrolment.ts';
 
 /**
@@ -21,7 +22,12 @@ async function bodyOf(request: IncomingMessage): Promise<Buffer<ArrayBuffer> | u
   return size > 0 && request.method !== 'GET' ? Buffer.concat(parts) : undefined;
 }
 
-async function pass(enrolmentFile: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function pass(
+  enrolmentFile: string,
+  send: typeof fetch,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   // The enrolment is read for each request, so that enrolling again needs no restart.
   const { url, token } = await readEnrolment(enrolmentFile);
   const base = new URL(`${url}${AGENT_PATH}/`);
@@ -32,10 +38,12 @@ async function pass(enrolmentFile: string, request: IncomingMessage, response: S
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json', 'x-keystone-client': client };
   const body = await bodyOf(request);
   const unreachable = (cause: unknown): never => {
-    throw new KeystoneError('agent.server.unreachable', `The agent got no answer from ${url}.`, { cause });
+    throw new KeystoneError('agent.server.unreachable', unanswered(`The agent got no answer from ${url}`, cause), {
+      cause,
+    });
   };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const answer = await fetch(target, { method: request.method, headers, body, signal, redirect: 'error' }).catch(
+  const answer = await send(target, { method: request.method, headers, body, signal, redirect: 'error' }).catch(
     unreachable,
   );
   const text = await answer.text().catch(unreachable);
@@ -52,10 +60,11 @@ async function pass(enrolmentFile: string, request: IncomingMessage, response: S
 /** `/retrieve` on the socket is `/api/v1/context/agent/retrieve` on the server, and so on for every path there. */
 export async function forward(
   enrolmentFile: string,
+  send: typeof fetch,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  await pass(enrolmentFile, request, response).catch((error: unknown) => {
+  await pass(enrolmentFile, send, request, response).catch((error: unknown) => {
     const refusal = error instanceof KeystoneError ? error : new KeystoneError('request.malformed');
     response
       .writeHead(refusal.status, { 'content-type': 'application/problem+json' })

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type SettingName, Settings, variableOf } from '@keystone/contracts';
+import { type SettingName, Settings, settingIn, variableOf } from '@keystone/contracts';
 
-/** The settings from `KEYSTONE_*` variables, with flags over them. An empty variable counts as unset. */
+/** The settings from the environment, with flags over them. */
 export function readSettings(env: NodeJS.ProcessEnv, flags: Partial<Record<SettingName, string>> = {}): Settings {
   const names = Object.keys(Settings.shape) as SettingName[];
-  const given = names.map((name) => [name, flags[name] ?? (env[variableOf(name)] || undefined)]);
+  const given = names.map((name) => [name, flags[name] ?? settingIn(env, name)]);
   const parsed = Settings.safeParse(Object.fromEntries(given));
   if (!parsed.success) {
     const faults = parsed.error.issues.map(({ path, message }) => `${variableOf(path[0] as SettingName)}: ${message}.`);

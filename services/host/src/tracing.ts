@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { type Settings, VERSION } from '@keystone/contracts';
 import type { Tracer } from '@keystone/http';
+import { operatorAgent } from '@keystone/remotes/node-agent';
 import { defaultTextMapGetter, ROOT_CONTEXT, SpanKind, SpanStatusCode } from '@opentelemetry/api';
 import { setGlobalErrorHandler, W3CTraceContextPropagator } from '@opentelemetry/core';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
@@ -9,18 +11,26 @@ import type { Logger } from 'pino';
 
 const KINDS = { server: SpanKind.SERVER, internal: SpanKind.INTERNAL };
 
+/** The SDK applies these variables only to an agent of its own. */
+function pemIn(suffix: string): string | undefined {
+  const file = process.env[`OTEL_EXPORTER_OTLP_TRACES_${suffix}`] || process.env[`OTEL_EXPORTER_OTLP_${suffix}`];
+  return file ? readFileSync(file, 'utf8') : undefined;
+}
+
 /** The SDK reads the other `OTEL_*` variables itself: headers, the sampler, batching and resource attributes. */
-export function startTracing(
-  url: string,
-  { service }: Settings,
-  log: Logger,
-): { tracer: Tracer; stop(): Promise<void> } {
+export function startTracing(url: string, settings: Settings, log: Logger): { tracer: Tracer; stop(): Promise<void> } {
   const report = (err: unknown): void => log.warn({ err }, 'traces were not exported');
   setGlobalErrorHandler(report);
-  const own = { 'service.name': ['keystone', ...service].join('-'), 'service.version': VERSION };
+  const own = { 'service.name': ['keystone', ...settings.service].join('-'), 'service.version': VERSION };
+  const httpAgentOptions = async () =>
+    operatorAgent(settings, new URL(url), {
+      ca: pemIn('CERTIFICATE'),
+      cert: pemIn('CLIENT_CERTIFICATE'),
+      key: pemIn('CLIENT_KEY'),
+    });
   const provider = new BasicTracerProvider({
     resource: resourceFromAttributes(own).merge(detectResources({ detectors: [envDetector] })),
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ url }))],
+    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ url, httpAgentOptions }))],
   });
   const spans = provider.getTracer('keystone', VERSION);
   const propagator = new W3CTraceContextPropagator();

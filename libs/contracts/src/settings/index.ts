@@ -9,6 +9,7 @@ import { indexerSettings } from './indexer.ts';
 import { mailSettings } from './mail.ts';
 import { mcpSettings } from './mcp.ts';
 import { modelSettings } from './models.ts';
+import { networkSettings } from './network.ts';
 import { oauthSettings } from './oauth.ts';
 import { operationSettings } from './operations.ts';
 import { retrievalSettings } from './retrieval.ts';
@@ -21,6 +22,7 @@ export const Settings = z.object({
   ...oauthSettings,
   ...mailSettings,
   ...governanceSettings,
+  ...networkSettings,
   ...indexerSettings,
   ...retrievalSettings,
   ...workSettings,
@@ -37,4 +39,11 @@ export type SettingName = keyof typeof Settings.shape;
 export function variableOf(name: SettingName): string {
   const stated = Settings.shape[name].meta()?.variable;
   return typeof stated === 'string' ? stated : `KEYSTONE_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+}
+
+/** An empty variable counts as unset. Where either case is read, the lower wins, as it does for curl and git. */
+export function settingIn(env: Record<string, string | undefined>, name: SettingName): string | undefined {
+  const variable = variableOf(name);
+  const lower = Settings.shape[name].meta()?.eitherCase ? env[variable.toLowerCase()] : undefined;
+  return lower || env[variable] || undefined;
 }

@@ -4,9 +4,8 @@ import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '@keystone/contracts';
-import { trustedAuthorities } from '@keystone/remotes';
+import { downloadFetch, type NetworkSettings } from '@keystone/remotes';
 import { lock } from 'proper-lockfile';
-import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { z } from 'zod';
 import { ModelError } from '../model-error.ts';
 import {
@@ -20,7 +19,7 @@ import {
 } from './model-files.ts';
 
 export interface Download {
-  settings: Pick<Settings, 'modelHubUrl' | 'caFile'>;
+  settings: NetworkSettings & Pick<Settings, 'modelHubUrl'>;
   /** `owner/name` on the hub. */
   name: string;
   folder: string;
@@ -56,12 +55,11 @@ export async function download(request: Download): Promise<void> {
 
   await mkdir(folder, { recursive: true });
   const release = await lockFolder(request);
-  const ca = trustedAuthorities({ ...settings, allowedHosts: [] });
-  const timeouts = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS };
-  const dispatcher = new EnvHttpProxyAgent({ connect: { ca }, requestTls: { ca }, ...timeouts });
+  const fetch = downloadFetch(settings, SILENCE_MS);
   const get: Get = async (path, headers) => {
-    const response = await fetch(`${settings.modelHubUrl}/${path}`, { headers, signal, dispatcher });
+    const response = await fetch(`${settings.modelHubUrl}/${path}`, { headers, signal });
     if (response.ok) return response;
+    await response.body?.cancel();
     const reason = NOT_SERVED.includes(response.status) ? 'has no public model of that name' : 'is failing';
     throw new ModelError(`Could not download ${name}: ${settings.modelHubUrl} ${reason} (${response.status}).`);
   };
@@ -83,7 +81,6 @@ export async function download(request: Download): Promise<void> {
     const { message } = ((error as Error).cause ?? error) as Error;
     throw new ModelError(`Could not download ${name} from ${settings.modelHubUrl} into ${folder}: ${message}.`);
   } finally {
-    await dispatcher.destroy();
     await release().catch(() => undefined);
   }
 }

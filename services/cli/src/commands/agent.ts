@@ -1,11 +1,12 @@
-import { mkdir, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type Device, hasCode, KeystoneError, VERSION } from '@keystone/contracts';
+import { networkSettings } from '@keystone/remotes';
 import { type Command, Option } from 'commander';
 import { enrolmentFile, ownCommand, socketPath } from '../agent-files.ts';
 import { configDir, writePrivateFile } from '../frame/credentials.ts';
 import { action, aligned, type Cli, type Commands, EXIT, outputOf } from '../frame/index.ts';
+import { serverFetch } from '../frame/network.ts';
 import { clientFor } from '../frame/session.ts';
 import { askDeviceToken } from './device.ts';
 
@@ -49,26 +50,38 @@ async function run(_flags: object, command: Command): Promise<void> {
   const { readEnrolment, startDaemon } = await import('@keystone/endpoint-agent');
   const { url } = await readEnrolment(enrolmentFile());
   const socket = socketPath();
-  const daemon = await startDaemon(socket, enrolmentFile());
+  const daemon = await startDaemon(socket, enrolmentFile(), serverFetch);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => daemon.stop().then(() => process.exit()));
   outputOf(command).print({ socket, url }, `The agent is listening on ${socket}, and forwards to ${url}`);
+}
+
+/** How this shell reaches the server. A service manager has none of the shell's variables. */
+function networkVariables(): Record<string, string> {
+  const { httpsProxy, httpProxy, noProxy, caFile } = networkSettings(process.env);
+  const authorities = process.env.NODE_EXTRA_CA_CERTS;
+  return {
+    ...(httpsProxy && { HTTPS_PROXY: httpsProxy }),
+    ...(httpProxy && { HTTP_PROXY: httpProxy }),
+    ...(noProxy && { NO_PROXY: noProxy }),
+    ...(caFile && { KEYSTONE_CA_FILE: resolve(caFile) }),
+    ...(authorities && { NODE_EXTRA_CA_CERTS: resolve(authorities) }),
+  };
 }
 
 async function install({ manager }: { manager?: 'systemd' | 'launchd' }, command: Command): Promise<void> {
   const { readEnrolment, userUnit } = await import('@keystone/endpoint-agent');
   await readEnrolment(enrolmentFile());
-  const authorities = process.env.NODE_EXTRA_CA_CERTS;
   const { path, text, start } = userUnit(
     manager ?? (process.platform === 'darwin' ? 'launchd' : 'systemd'),
     ownCommand('agent', 'run'),
     {
       KEYSTONE_CONFIG_DIR: configDir(),
       KEYSTONE_AGENT_SOCKET: socketPath(),
-      ...(authorities && { NODE_EXTRA_CA_CERTS: resolve(authorities) }),
+      ...networkVariables(),
     },
   );
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(path, text);
+  // It may hold the proxy's password.
+  await writePrivateFile(path, text);
   outputOf(command).print({ path, start }, `Wrote ${path}\nStart it, now and at each login, with:\n  ${start}`);
 }
 

@@ -1,4 +1,5 @@
 import { errors, KeystoneError, type Problem } from '@keystone/contracts';
+import { proxyFault } from '@keystone/remotes';
 import { CommanderError } from 'commander';
 import { jsonText, printable } from './text.ts';
 
@@ -21,10 +22,14 @@ function forTerminal(error: KeystoneError): string {
         : 'Sign in with `keystone login`.',
     );
   }
-  const cause = (error.cause as { cause?: NodeJS.ErrnoException } | undefined)?.cause;
-  if (error.code !== 'server.unreachable' || !cause?.code || cause.code === 'ECONNREFUSED') return error.message;
+  if (error.code !== 'server.unreachable') return error.message;
+  const fault = proxyFault(error);
+  if (fault) return nextStep(`The cause is that ${fault}. To go around the proxy, list the server in NO_PROXY.`);
+  const { path, cause } = (error.cause ?? {}) as { path?: string; cause?: NodeJS.ErrnoException };
+  if (path) return nextStep(`KEYSTONE_CA_FILE names ${path}, which cannot be read.`);
+  if (!cause?.code || cause.code === 'ECONNREFUSED') return error.message;
   const advice = /CERT|SIGNATURE/.test(cause.code)
-    ? 'For a private certificate authority, set NODE_EXTRA_CA_CERTS.'
+    ? 'For a private certificate authority, set KEYSTONE_CA_FILE or NODE_EXTRA_CA_CERTS.'
     : 'Check the address and the network.';
   return nextStep(`The cause is ${cause.code}. ${advice}`);
 }

@@ -1,6 +1,7 @@
 import { KeystoneError, OAUTH_PATHS } from '@keystone/contracts';
 import { z } from 'zod';
 import type { Credential } from './credentials.ts';
+import { serverFetch } from './network.ts';
 
 const TIMEOUT_MS = 30_000;
 /** A token is replaced with this share of its life left, so that it cannot expire on its way to the server. */
@@ -18,7 +19,7 @@ export async function askServer(url: string, path: string, init: RequestInit = {
   };
   const headers = { accept: 'application/json' };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await fetch(url + path, { ...init, headers, signal, redirect: 'manual' }).catch(unreachable);
+  const response = await serverFetch(url + path, { ...init, headers, signal, redirect: 'manual' }).catch(unreachable);
   const { ok, status } = response;
   const text = await response.text().catch(unreachable);
   if (status >= 500 || status === 429) throw new KeystoneError('service.unavailable', `${url} answered ${status}.`);

@@ -1,6 +1,7 @@
 import { type Api, createClient } from '@keystone/client';
 import { CLI_CLIENT_ID, KeystoneError, VERSION } from '@keystone/contracts';
 import { type Credential, changeCredentials, readCredentials } from './credentials.ts';
+import { serverFetch } from './network.ts';
 import { requestToken } from './oauth.ts';
 
 export const DEFAULT_URL = 'http://127.0.0.1:4680';
@@ -73,5 +74,5 @@ export async function tokenFor(url: string): Promise<string> {
 }
 
 export function clientFor(url: string, token?: string | (() => Promise<string>)): Api {
-  return createClient({ url, token, headers: { 'x-keystone-client': `keystone-cli/${VERSION}` } });
+  return createClient({ url, token, fetch: serverFetch, headers: { 'x-keystone-client': `keystone-cli/${VERSION}` } });
 }

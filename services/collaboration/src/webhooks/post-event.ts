@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { type ChangeEvent, KeystoneError, type Settings } from '@keystone/contracts';
-import { guardedFetch } from '@keystone/remotes';
+import { guardedFetch, unanswered } from '@keystone/remotes';
 
 const TIMEOUT_MS = 15_000;
 
@@ -39,7 +39,7 @@ export async function postEvent(
   } catch (error) {
     return {
       kind: 'failed',
-      error: error instanceof KeystoneError ? error.message : 'The receiver did not answer.',
+      error: error instanceof KeystoneError ? error.message : unanswered('The receiver did not answer', error),
       retryAfterMs: 0,
     };
   }

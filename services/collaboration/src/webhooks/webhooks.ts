@@ -3,7 +3,7 @@ import { KeystoneError, systemCaller, unsentTypes, unsentWarning, type Webhook }
 import type { WebhooksTable } from '@keystone/db';
 import { recordChange } from '@keystone/evidence';
 import { pageOfRows } from '@keystone/http';
-import { allowedAddresses } from '@keystone/remotes';
+import { checkDestination } from '@keystone/remotes';
 import { newId } from '@keystone/runtime';
 import { type Selectable, sql, type Updateable } from 'kysely';
 import type { Call, Handler } from '../context.ts';
@@ -36,10 +36,10 @@ async function presenter({ vault, apiAs, caller }: Call): Promise<(row: WebhookR
 }
 
 async function checkUrl({ settings }: Call, url: string): Promise<void> {
-  const { hostname, username, password } = new URL(url);
+  const { username, password } = new URL(url);
   if (username || password)
     throw new KeystoneError('request.invalid', 'url: it may hold no user or password. Check the signature instead.');
-  await allowedAddresses(hostname, settings.allowedHosts);
+  await checkDestination(settings, new URL(url));
 }
 
 async function authoriseWebhook({ db, caller, api }: Call, id: string): Promise<WebhookRow> {

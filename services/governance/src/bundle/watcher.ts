@@ -1,7 +1,8 @@
 import { createPublicKey } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { KeystoneError, type PolicyStatus, systemCaller } from '@keystone/contracts';
+import { KeystoneError, type PolicyStatus, type Settings, systemCaller } from '@keystone/contracts';
 import { appendRecord } from '@keystone/evidence';
+import { operatorFetch, unanswered } from '@keystone/remotes';
 import { sha256 } from '@keystone/runtime';
 import { sql } from 'kysely';
 import type { Context } from '../context.ts';
@@ -11,12 +12,16 @@ import { openSignedArchive } from './signed-archive.ts';
 const FETCH_TIMEOUT_MS = 15_000;
 
 /** The address is the operator's own setting, so it does not pass the guard for addresses that users supply. */
-async function readArchive(source: string, token: string | undefined): Promise<Uint8Array> {
+async function readArchive(settings: Settings, source: string): Promise<Uint8Array> {
   if (!/^https?:\/\//.test(source)) return readFile(source);
+  const token = settings.policyBundleToken;
   const headers = token ? { authorization: `Bearer ${token}` } : undefined;
   // The failure's own text can quote the URL, which may be a signed one.
-  const response = await fetch(source, { headers, signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) }).catch(() => {
-    throw new Error('Its URL did not answer.');
+  const response = await operatorFetch(settings)(source, {
+    headers,
+    signal: AbortSignal.timeout(FETCH_TIMEOUT_MS),
+  }).catch((error: unknown) => {
+    throw new Error(unanswered('Its URL did not answer', error));
   });
   if (!response.ok) throw new Error(`Its URL answered ${response.status}.`);
   return new Uint8Array(await response.arrayBuffer());
@@ -58,7 +63,7 @@ export class BundleWatcher {
     const { settings, log } = this.#context;
     if (!settings.policyBundle) return;
     try {
-      const archive = await readArchive(settings.policyBundle, settings.policyBundleToken);
+      const archive = await readArchive(settings, settings.policyBundle);
       if (sha256(archive) !== this.#loaded) await this.#activate(archive);
       this.#error = null;
     } catch (error) {

@@ -1,9 +1,11 @@
 import type { SettingName, Settings } from '@keystone/contracts';
+import { operatorFetch } from '@keystone/remotes';
 import { urlsOf } from '../addresses.ts';
 import { readSettings } from '../settings.ts';
 import { type Finding, failed } from './finding.ts';
 import { checkDataFolder, checkProgram, checkVariables } from './machine.ts';
 import { checkExposure, checkProcess } from './network.ts';
+import { checkAuthorities, checkProxies } from './outbound.ts';
 import { checkPostgres } from './postgres.ts';
 import { checkRedis } from './queue.ts';
 
@@ -26,8 +28,17 @@ export async function diagnose(
     checkProgram('ssh', '-V', 'ssh remotes'),
     checkDataFolder(settings),
     checkProcess('server', url, 'Start it with `keystone serve`, or name its port with --port.'),
-    publicUrl ? checkProcess('public URL', publicUrl, 'Check its DNS name, its certificate and the proxy.') : undefined,
+    publicUrl
+      ? checkProcess(
+          'public URL',
+          publicUrl,
+          'Check its DNS name, its certificate and the proxy.',
+          operatorFetch(settings),
+        )
+      : undefined,
     checkExposure(settings),
+    checkAuthorities(settings),
+    checkProxies(settings, env),
     checkRedis(settings).catch((error: Error) => failed('Redis', error.message)),
     databaseUrl ? checkPostgres(settings) : undefined,
   ]);

@@ -1,17 +1,18 @@
 import { isLoopback, type Problem, type Settings } from '@keystone/contracts';
+import { proxyFault } from '@keystone/remotes';
 import type { Readiness } from '../probes.ts';
 import { type Finding, failed, ok, PATIENCE_MS, warning } from './finding.ts';
 
 /** What the process at `url` says of itself. `advice` is for when nothing of Keystone's answers. */
-export async function checkProcess(check: string, url: string, advice: string): Promise<Finding> {
+export async function checkProcess(check: string, url: string, advice: string, get = fetch): Promise<Finding> {
   let reason = '';
-  const answer = await fetch(`${url}/readyz`, { signal: AbortSignal.timeout(PATIENCE_MS) })
+  const answer = await get(`${url}/readyz`, { signal: AbortSignal.timeout(PATIENCE_MS) })
     .then((response) => {
       reason = `HTTP ${response.status}`;
       return response.json() as Promise<Readiness | Problem | null>;
     })
     .catch((error: Error) => {
-      reason ||= (error.cause as NodeJS.ErrnoException | undefined)?.code ?? error.name;
+      reason ||= proxyFault(error) ?? (error.cause as NodeJS.ErrnoException | undefined)?.code ?? error.name;
       return undefined;
     });
   if (answer?.status === 'ready') return ok(check, `${url} is ready, and a test job passed through its queue.`);

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { type CodeHostKind, KeystoneError, type Settings } from '@keystone/contracts';
-import { codeHostApi, guardedFetch } from '@keystone/remotes';
+import { codeHostApi, guardedFetch, proxyFault } from '@keystone/remotes';
 import { z } from 'zod';
 
 export const PER_PAGE = 100;
@@ -70,7 +70,8 @@ export function hostFailed(url: string, what: string): KeystoneError {
 export function unreachable(url: string): (error: Error & { cause?: { code?: string } }) => never {
   return (error) => {
     if (error instanceof KeystoneError) throw error;
-    throw hostFailed(url, `could not be reached (${error.cause?.code ?? error.name})`);
+    const fault = proxyFault(error);
+    throw hostFailed(url, `could not be reached${fault ? `: ${fault}` : ` (${error.cause?.code ?? error.name})`}`);
   };
 }
 

@@ -1,5 +1,6 @@
 import { type ErrorCode, KeystoneError } from '@keystone/contracts';
 import { DEFAULT_DLP_POLICY, redact } from '@keystone/dlp';
+import { type ForwardProxy, proxyRefusal } from '@keystone/remotes';
 
 /** What git, curl and ssh say, in the C locale. The first that matches decides. */
 const CAUSES: [RegExp, ErrorCode, string][] = [
@@ -17,6 +18,19 @@ const CAUSES: [RegExp, ErrorCode, string][] = [
   [/certificate/i, 'source.certificate.untrusted', 'showed a certificate that is not trusted'],
 ];
 const MAX_QUOTED = 300;
+
+/** curl has worded a refused tunnel in two ways. Over plain http, only a 407 is surely the proxy's own answer. */
+const PROXY_REFUSED =
+  /(?:CONNECT tunnel failed, response |Received HTTP code (?=\d+ from proxy)|returned error: (?=407))(\d+)/;
+
+/** What the proxy did wrong, if git's complaint is about it. */
+export function proxyFailure(proxy: ForwardProxy | undefined, stderr: string): string | undefined {
+  if (!proxy) return undefined;
+  const [, status] = PROXY_REFUSED.exec(stderr) ?? [];
+  if (status) return proxyRefusal(proxy.variable, status);
+  const notConnected = /Could not resolve proxy|Failed to connect to|Proxy CONNECT aborted/.test(stderr);
+  return notConnected ? `no connection was made through the proxy in ${proxy.variable}` : undefined;
+}
 
 /** Git's complaint about a remote, as an error that names the cause and holds no secret. */
 export function remoteFailure(host: string, stderr: string, secrets: readonly string[]): KeystoneError {

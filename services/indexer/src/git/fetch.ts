@@ -1,7 +1,7 @@
 import { KeystoneError, type Settings } from '@keystone/contracts';
-import { guardedFetch, parseRemote } from '@keystone/remotes';
+import { guardedFetch, parseRemote, proxyFault, proxyFor } from '@keystone/remotes';
 import { Clone, DEFAULT_REF } from './clone.ts';
-import { remoteFailure } from './failure.ts';
+import { proxyFailure, remoteFailure } from './failure.ts';
 import {
   describeRepository,
   type ListedRef,
@@ -12,7 +12,7 @@ import {
 } from './refs.ts';
 import { GitError, runGit } from './run-git.ts';
 import { withPrivateFolder } from './ssh-keys.ts';
-import { type Access, authorisationOf, openTransport, type Transport } from './transport.ts';
+import { type Access, authorisationOf, isOverHttp, openTransport, type Transport } from './transport.ts';
 
 export interface FetchRequest extends Access {
   settings: Settings;
@@ -62,6 +62,9 @@ async function withRemoteRefs<Result>(
   } catch (error) {
     if (deadline.aborted)
       throw new KeystoneError('source.unreachable', 'The fetch took longer than KEYSTONE_GIT_TIMEOUT_SECONDS.');
+    const proxy = () => (isOverHttp(remote) ? proxyFor(settings, new URL(remote.url)) : undefined);
+    const fault = error instanceof GitError ? proxyFailure(proxy(), error.message) : proxyFault(error);
+    if (fault) throw new KeystoneError('source.unreachable', `${remote.host} was not reached: ${fault}.`);
     if (!(error instanceof GitError)) throw error;
     const moved =
       redirects < MAX_REDIRECTS &&

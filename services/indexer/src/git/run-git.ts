@@ -20,7 +20,7 @@ const CONFIG: [string, string][] = [
   ['http.followRedirects', 'false'],
 ];
 
-/** Nothing of the server's own set-up reaches git: no configuration, credential helper, agent, proxy or `.netrc`. */
+/** Nothing of the server's own set-up reaches git: no configuration, credential helper, agent, variable or `.netrc`. */
 const ENV: NodeJS.ProcessEnv = {
   PATH: process.env.PATH,
   HOME: devNull,

@@ -3,7 +3,15 @@ import { isIP } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { KeystoneError } from '@keystone/contracts';
-import { allowedAddresses, type OutboundSettings, type Remote, trustedAuthorities } from '@keystone/remotes';
+import {
+  allowedAddresses,
+  checkBeforeProxy,
+  type ForwardProxy,
+  type OutboundSettings,
+  proxyFor,
+  type Remote,
+  trustedAuthorities,
+} from '@keystone/remotes';
 import type { Credential } from '../sources/credential.ts';
 import { type GitOptions, runGit } from './run-git.ts';
 import { hostKeysIn } from './ssh-keys.ts';
@@ -14,7 +22,7 @@ export interface Access {
   hostKeys: string | null;
 }
 
-/** How git reaches one remote, at an address that the outbound guard has checked. */
+/** How git reaches one remote, which the outbound guard has checked. */
 export interface Transport extends GitOptions {
   url: string;
   /** The ssh host key that was seen, where none was pinned. */
@@ -30,21 +38,27 @@ const HOST_ALIAS = 'keystone-source';
 /** `folder` is private, and is removed after the fetch. */
 export async function openTransport(settings: OutboundSettings, access: Access, folder: string): Promise<Transport> {
   const { remote, credential } = access;
-  const found = await allowedAddresses(remote.host, settings.allowedHosts).catch((error: Error) => {
-    throw error instanceof KeystoneError
-      ? error
-      : new KeystoneError('source.unreachable', `The name ${remote.host} does not resolve.`);
-  });
-  // Only one address can be pinned for ssh and git, and IPv4 is the one more often routed.
-  const addresses = found.toSorted((a, b) => a.family - b.family).map(({ address }) => address);
   const own = credential?.kind === 'server' ? { HOME: homedir(), SSH_AUTH_SOCK: process.env.SSH_AUTH_SOCK } : {};
   const env = { ...own, GIT_ALLOW_PROTOCOL: remote.transport };
-  const [first = ''] = addresses;
+  if (isOverHttp(remote)) return { ...(await overHttp(settings, access, folder)), env };
+  const [first = ''] = await addressesOf(settings, remote);
   if (remote.transport === 'git') return { url: `git://${bracketed(first)}:${remote.port ?? 9418}${remote.path}`, env };
-  const transport = await (remote.transport === 'ssh'
-    ? overSsh(access, first, folder)
-    : overHttp(settings, access, addresses, folder));
+  const transport = await overSsh(access, first, folder);
   return { ...transport, env: { ...env, ...transport.env } };
+}
+
+export function isOverHttp({ transport }: Remote): boolean {
+  return transport === 'https' || transport === 'http';
+}
+
+async function addressesOf({ allowedHosts }: OutboundSettings, { host }: Remote): Promise<string[]> {
+  const found = await allowedAddresses(host, allowedHosts).catch((error: Error) => {
+    throw error instanceof KeystoneError
+      ? error
+      : new KeystoneError('source.unreachable', `The name ${host} does not resolve.`);
+  });
+  // Only one address can be pinned for ssh and git, and IPv4 is the one more often routed.
+  return found.toSorted((a, b) => a.family - b.family).map(({ address }) => address);
 }
 
 function bracketed(address: string): string {
@@ -56,30 +70,50 @@ export function authorisationOf(credential: Credential | undefined): string | un
   return `Basic ${Buffer.from(`${credential.username}:${credential.token}`).toString('base64')}`;
 }
 
+type Config = NonNullable<GitOptions['config']>;
+
+async function directly(settings: OutboundSettings, remote: Remote): Promise<Config> {
+  const addresses = await addressesOf(settings, remote);
+  if (isIP(remote.host)) return [];
+  if (remote.transport === 'http') await requirePinning();
+  const port = remote.port ?? (remote.transport === 'https' ? 443 : 80);
+  return [['http.curloptResolve', `${new URL(remote.url).hostname}:${port}:${addresses.map(bracketed).join(',')}`]];
+}
+
+async function throughProxy(
+  settings: OutboundSettings,
+  remote: Remote,
+  { origin, credential }: ForwardProxy,
+): Promise<Config> {
+  await checkBeforeProxy(remote.host, settings.allowedHosts);
+  const user = credential
+    ? `${encodeURIComponent(credential.username)}:${encodeURIComponent(credential.password)}@`
+    : '';
+  return [
+    ['http.proxy', origin.replace('//', `//${user}`)],
+    // The one method that `fetch` has too.
+    ['http.proxyAuthMethod', 'basic'],
+  ];
+}
+
 async function overHttp(
   settings: OutboundSettings,
   { remote, credential }: Access,
-  addresses: string[],
   folder: string,
 ): Promise<Transport> {
-  const config: GitOptions['config'] = [
+  const proxy = proxyFor(settings, new URL(remote.url));
+  const config: Config = [
+    ...(await (proxy ? throughProxy(settings, remote, proxy) : directly(settings, remote))),
     ['http.lowSpeedLimit', '1'],
     ['http.lowSpeedTime', String(STALL_SECONDS)],
   ];
-  if (!isIP(remote.host)) {
-    if (remote.transport === 'http') await requirePinning();
-    const port = remote.port ?? (remote.transport === 'https' ? 443 : 80);
-    config.push([
-      'http.curloptResolve',
-      `${new URL(remote.url).hostname}:${port}:${addresses.map(bracketed).join(',')}`,
-    ]);
-  }
   const authorisation = authorisationOf(credential);
   if (authorisation) config.push(['http.extraHeader', `Authorization: ${authorisation}`]);
   const authorities = trustedAuthorities(settings);
   if (authorities) {
-    await writeFile(join(folder, 'ca.pem'), authorities.join('\n'));
-    config.push(['http.sslCAInfo', join(folder, 'ca.pem')]);
+    const file = join(folder, 'ca.pem');
+    await writeFile(file, authorities.join('\n'));
+    config.push(['http.sslCAInfo', file], ['http.proxySSLCAInfo', file]);
   }
   return { url: remote.url, config };
 }

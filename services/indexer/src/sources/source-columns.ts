@@ -2,13 +2,13 @@ import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { hasCode, type Input, KeystoneError } from '@keystone/contracts';
 import type { SourcesTable } from '@keystone/db';
-import { allowedAddresses, parseRemote, type Remote, repositoryKey } from '@keystone/remotes';
+import { allowedAddresses, checkDestination, parseRemote, type Remote, repositoryKey } from '@keystone/remotes';
 import type { Updateable } from 'kysely';
 import type { Call } from '../context.ts';
 import { statedEncoding } from '../files/decode.ts';
 import { originOf } from '../git/local.ts';
 import { deployKey, hostKeysIn } from '../git/ssh-keys.ts';
-import { TRANSPORTS } from '../git/transport.ts';
+import { isOverHttp, TRANSPORTS } from '../git/transport.ts';
 import type { SourceRow } from '../indexer.ts';
 import type { Credential } from './credential.ts';
 import { allowedSourcePath } from './source-roots.ts';
@@ -100,7 +100,10 @@ async function checkRemote({ settings }: Call, kind: SourceRow['kind'], remote: 
     throw new KeystoneError('source.url.invalid', 'The remote is malformed.');
   }
   // A name that does not resolve now may later, and each sync asks the guard again.
-  await allowedAddresses(remote.host, settings.allowedHosts).catch((error) => {
+  const checked = isOverHttp(remote)
+    ? checkDestination(settings, new URL(remote.url))
+    : allowedAddresses(remote.host, settings.allowedHosts);
+  await checked.catch((error) => {
     if (hasCode(error, 'outbound.forbidden')) throw error;
   });
 }
