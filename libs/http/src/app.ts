@@ -21,8 +21,9 @@ import type { Peers } from './peers.ts';
 import { sendProblem } from './problems.ts';
 import type { Context, Service } from './service.ts';
 import { shedLoad } from './shedding.ts';
-import { serveRoute } from './table-routes.ts';
+import { servedRoute } from './table-routes.ts';
 import type { Tracer } from './tracer.ts';
+import { limitUploads } from './uploads.ts';
 
 const ADMIN_MCP_PATH = /^\/api\/mcp\/?$/;
 
@@ -96,7 +97,7 @@ export interface AppParts {
 
 /** The HTTP server of one process: its own services' routes, and every other route forwarded. */
 export async function createApp(parts: AppParts): Promise<FastifyInstance> {
-  const { context, services, dispatcher, signer } = parts;
+  const { context, services, signer } = parts;
   const { settings } = context;
   const observe = requestObserver(context.log, parts.tracer);
   const app = Fastify({
@@ -148,13 +149,15 @@ export async function createApp(parts: AppParts): Promise<FastifyInstance> {
 
   const forwardTo = (service: ServiceName) => (request: FastifyRequest, reply: FastifyReply) =>
     forward(parts, service, request, reply);
+  const takeUploads = limitUploads(settings);
   for (const name of routeNames) {
     const { service } = routes[name];
     const { method, path, access, upload, bulk }: Route = routes[name];
-    const bodyLimit = upload || bulk ? settings.maxUploadBytes : undefined;
-    if (services.has(service)) serveRoute(app, context, dispatcher, name);
-    else if (access !== 'internal')
-      app.route({ method, url: path, config: { access }, bodyLimit, handler: forwardTo(service) });
+    const forwarded = { method, url: path, config: { access }, handler: forwardTo(service) };
+    // A process that only passes an upload on holds it too, so it asks who sent it.
+    const senderOf = async (request: FastifyRequest): Promise<string> => (await context.identify(request, access)).id;
+    if (services.has(service)) app.route(servedRoute(parts, name, takeUploads));
+    else if (access !== 'internal') app.route(upload || bulk ? takeUploads(forwarded, senderOf) : forwarded);
   }
   for (const [prefix, service] of Object.entries(MOUNTS)) {
     if (services.has(service)) continue;

@@ -17,6 +17,7 @@ import { withEtags } from './etags.ts';
 import { onPeer, type Peers } from './peers.ts';
 import type { Call, Context, Service } from './service.ts';
 import { inSpan, type Tracer } from './tracer.ts';
+import { BACKGROUND, inTurns, Turns } from './turns.ts';
 
 export interface DispatchOptions extends CallOptions {
   /** Reads the request's credential again. */
@@ -28,8 +29,19 @@ type BoundHandler = (caller: Caller, input: Record<string, unknown>, options: Di
 /** Public routes do real work, such as parsing a document, so they get longer than a decision does. */
 const PUBLIC_ROUTE_TIMEOUT_FACTOR = 6;
 
+const turnOwnerOf = ({ kind, id }: Caller): string | undefined => (kind === 'system' ? undefined : id);
+
+/** A download is made after its handler has returned. An event stream is not paced, since it mostly waits. */
+function paced({ inTurn }: Call, output: Raw): Raw {
+  const { contentType, body } = output;
+  return typeof body === 'string' || contentType === 'text/event-stream'
+    ? output
+    : { ...output, body: inTurns(inTurn, body) };
+}
+
 /** Runs a route as a caller: by a function call when its service is in this process, else over HTTP. */
 export class Dispatcher {
+  readonly turns = new Turns();
   readonly #handlers = new Map<RouteName, BoundHandler>();
   readonly #peers: Peers;
   readonly #signer: AssertionSigner;
@@ -55,7 +67,8 @@ export class Dispatcher {
         const input = parseInput(route.input, given, route.invalid);
         const bytes = contentBytes(routeName, given);
         if (bytes !== undefined) context.storage.requireRoom('content', bytes);
-        return run(call, input, options);
+        const output = await run(call, input, options);
+        return route.output === Raw ? paced(call, output as Raw) : output;
       });
     }
   }
@@ -69,7 +82,9 @@ export class Dispatcher {
     }
     const { identify, signal } = options;
     const renew = identify && (async (): Promise<Call> => this.#admit(route, shared, await identify(), options));
-    return { ...shared, caller, api, signal, renew };
+    const turnOwner = turnOwnerOf(caller);
+    const inTurn: Call['inTurn'] = (step) => this.turns.run(turnOwner ?? BACKGROUND, step);
+    return { ...shared, caller, api, signal, renew, turnOwner, inTurn };
   }
 
   apiAs(caller: Caller): Api {
@@ -77,8 +92,11 @@ export class Dispatcher {
   }
 
   call(name: RouteName, caller: Caller, input: Record<string, unknown>, options: DispatchOptions): Promise<unknown> {
-    if (!this.#tracer || !caller.traceparent) return this.#run(name, caller, input, options);
-    return inSpan(this.#tracer, name, caller, (traced) => this.#run(name, traced, input, options));
+    const run = (as: Caller): Promise<unknown> => this.#run(name, as, input, options);
+    const traced = (): Promise<unknown> =>
+      this.#tracer && caller.traceparent ? inSpan(this.#tracer, name, caller, run) : run(caller);
+    const owner = turnOwnerOf(caller);
+    return owner === undefined ? traced() : this.turns.during(owner, traced);
   }
 
   #run(name: RouteName, caller: Caller, input: Record<string, unknown>, options: DispatchOptions): Promise<unknown> {

@@ -15,3 +15,4 @@ export { eventStream, formatEvent, type ServerEvent } from './sse.ts';
 export type { Storage, StorageUse } from './storage.ts';
 export { sendRaw, streamSignal } from './table-routes.ts';
 export type { Tracer } from './tracer.ts';
+export { BACKGROUND, type InTurn, Turns } from './turns.ts';

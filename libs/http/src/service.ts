@@ -14,6 +14,7 @@ import type { Vault } from '@keystone/runtime';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import type { Storage } from './storage.ts';
+import type { InTurn } from './turns.ts';
 
 /** What the host gives every service. Each service names its `Db` once, in its own context.ts. */
 export interface Context<Db = AnyDb> {
@@ -24,6 +25,13 @@ export interface Context<Db = AnyDb> {
   storage: Storage;
   vault: Vault;
   log: Logger;
+  /**
+   * Runs one step of heavy work, of about ten milliseconds on this thread or in the database, when it is this caller's
+   * turn. Do not call it inside a transaction, which would keep others waiting while it gives way to them.
+   */
+  inTurn: InTurn;
+  /** The id under which this caller shares threads with others. Background work has none. */
+  turnOwner?: string | undefined;
   /** The typed client of every service, acting as this caller. */
   apiAs(caller: Caller): Api;
   /** Identifies who sent a request to a mounted path. If `token` is given, it is used instead of the request's own. */

@@ -1,10 +1,11 @@
 import { Readable } from 'node:stream';
 import { type Caller, KeystoneError, Raw, type Route, type RouteName, routes, statusOf } from '@keystone/contracts';
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
 import type { Dispatcher } from './dispatcher.ts';
 import { SESSION_COOKIE } from './identify.ts';
 import { parseJson, storable } from './json.ts';
 import type { Context } from './service.ts';
+import type { TakeUploads } from './uploads.ts';
 
 /**
  * A stream is a route of its own, whose path ends in `/stream`. Clients of 0.1.0 may also start these two by asking the
@@ -51,15 +52,18 @@ export function sendRaw(reply: FastifyReply, { contentType, body, headers = {} }
 }
 
 /** Serves one route of the table. */
-export function serveRoute(app: FastifyInstance, context: Context, dispatcher: Dispatcher, name: RouteName): void {
+export function servedRoute(
+  { context, dispatcher }: { context: Context; dispatcher: Dispatcher },
+  name: RouteName,
+  takeUploads: TakeUploads,
+): RouteOptions {
   const route: Route = routes[name];
-  const { maxJsonDepth, maxUploadBytes } = context.settings;
+  const { maxJsonDepth } = context.settings;
   const callers = new WeakMap<FastifyRequest, Caller>();
-  app.route({
+  const options: RouteOptions = {
     method: route.method,
     url: route.path,
     config: { access: route.access },
-    bodyLimit: route.upload || route.bulk ? maxUploadBytes : undefined,
     // The caller is identified before the body is read, so that a stranger cannot make the server hold an upload.
     async onRequest(request) {
       const { assertion } = request;
@@ -82,5 +86,6 @@ export function serveRoute(app: FastifyInstance, context: Context, dispatcher: D
         reply.header('set-cookie', `${SESSION_COOKIE}=; Max-Age=0; Path=/; HttpOnly; SameSite=Lax`);
       return raw ? sendRaw(reply, output as Raw) : reply.send(output);
     },
-  });
+  };
+  return route.upload || route.bulk ? takeUploads(options, (request) => (callers.get(request) as Caller).id) : options;
 }

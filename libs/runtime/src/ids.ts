@@ -1,4 +1,4 @@
-import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import { hash, randomBytes, randomUUID } from 'node:crypto';
 
 /** An opaque, unguessable id. It holds no underscore, so it can stand between underscores in a token. */
 export function newId(): string {
@@ -11,5 +11,5 @@ export function newToken(prefix: string): string {
 }
 
 export function sha256(data: string | Uint8Array): string {
-  return createHash('sha256').update(data).digest('hex');
+  return hash('sha256', data);
 }

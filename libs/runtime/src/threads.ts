@@ -1,6 +1,7 @@
 import { KeystoneError, type Problem } from '@keystone/contracts';
 import { Piscina } from 'piscina';
 import { distFile } from './dist-file.ts';
+import { FairQueue } from './fair-queue.ts';
 
 /** A thread takes a third of a second to start and tens of megabytes to keep, so an idle one ends after this time. */
 const IDLE_MS = 600_000;
@@ -26,25 +27,35 @@ export function serveTasks<Tasks extends TaskTable>(tasks: Tasks) {
   };
 }
 
-/** Runs the work that would hold up requests. Tasks take turns in the order that they come. */
+export interface TaskOptions {
+  /** The caller who waits for it. Background work has none, and paces itself. */
+  owner?: string | undefined;
+  /** An abort ends the task's thread, so this is for a task that may never end. */
+  signal?: AbortSignal;
+  /** Bytes of the input that the caller has no more use for. They are moved to the thread, which saves a copy. */
+  moves?: Uint8Array;
+}
+
+/** Runs the work that would hold up requests. Owners take turns, and one holds at most half of the places. */
 export class Threads<Tasks extends TaskTable> {
   readonly size: number;
   readonly #worker: string;
   readonly #niceness: number;
+  readonly #places: FairQueue;
   #pool: Piscina | undefined;
 
   /** `worker` is the name of a bundle in `dist/`. */
   constructor(worker: string, size: number, priority: 'usual' | 'background' = 'usual') {
     this.size = size;
+    this.#places = new FairQueue(size * TASKS_PER_THREAD, size);
     this.#worker = worker;
     this.#niceness = priority === 'background' ? BACKGROUND_NICENESS : 0;
   }
 
-  /** An abort ends the task's thread, so `signal` is for a task that may never end. */
   async run<Name extends keyof Tasks>(
     name: Name,
     input: Parameters<Tasks[Name]>[0],
-    signal?: AbortSignal,
+    { owner, signal, moves }: TaskOptions = {},
   ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
     this.#pool ??= new Piscina({
       filename: distFile(this.#worker),
@@ -56,7 +67,13 @@ export class Threads<Tasks extends TaskTable> {
       atomics: 'disabled',
       recordTiming: false,
     });
-    const reply: Reply<Awaited<ReturnType<Tasks[Name]>>> = await this.#pool.run({ name, input }, { signal });
+    const pool = this.#pool;
+    // A small buffer is a slice of a pool that others use too.
+    const transferList = moves && moves.byteLength === moves.buffer.byteLength ? [moves.buffer as ArrayBuffer] : [];
+    const release = owner === undefined ? undefined : await this.#places.take(owner, 1, signal);
+    const reply: Reply<Awaited<ReturnType<Tasks[Name]>>> = await pool
+      .run({ name, input }, { signal, transferList })
+      .finally(release);
     if ('problem' in reply) throw KeystoneError.fromProblem(reply.problem);
     return reply.value;
   }

@@ -3,7 +3,15 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SERVICE_NAMES, type ServiceName, type Settings } from '@keystone/contracts';
 import { fullDiskOf } from '@keystone/db';
-import { AssertionSigner, type Context, createApp, Dispatcher, identify, type Service } from '@keystone/http';
+import {
+  AssertionSigner,
+  BACKGROUND,
+  type Context,
+  createApp,
+  Dispatcher,
+  identify,
+  type Service,
+} from '@keystone/http';
 import { openQueue } from '@keystone/queue';
 import type { FastifyInstance } from 'fastify';
 import { type Urls, urlsOf } from './addresses.ts';
@@ -106,6 +114,7 @@ async function start(settings: Settings, onStop: OnStop, showFirstOwner: Context
     vault,
     log,
     apiAs,
+    inTurn: (step) => dispatcher.turns.run(BACKGROUND, step),
     identify: (request, access, token) => identify(apiAs, request, access, token),
     ...publicAddresses({ settings, peers, runsHere, own: () => urls }),
     showFirstOwner,

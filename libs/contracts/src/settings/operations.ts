@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, webUrl } from './kinds.ts';
+import { count, MB, webUrl } from './kinds.ts';
 
 export const operationSettings = {
   metricsToken: z
@@ -16,6 +16,9 @@ export const operationSettings = {
     description: "The full URL for traces, where it is not the collector's `/v1/traces`",
   }),
   maxRequestsInFlight: count(1024).describe('How many requests one process works on at once, before it answers 503'),
+  maxUploadBytesInFlight: count(256 * MB).describe(
+    'How many bytes of uploads one process holds at once; one caller may have a quarter, and the rest wait',
+  ),
   requestTimeoutMs: count(120_000).describe('How long a client may take to send one request'),
   databaseTimeoutMs: count(60_000).describe('How long Postgres may take over one statement'),
   diskReserveBytes: z.coerce

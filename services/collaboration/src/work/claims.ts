@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { DEFAULT_LEASE_SECONDS, KeystoneError, type Output, type WorkClaim } from '@keystone/contracts';
 import { pathsOverlap } from '@keystone/search';
 import type { Call, Handler, Service } from '../context.ts';
@@ -39,9 +38,9 @@ async function presentWithOverlaps(call: Call, rows: Row<'claim'>[]): Promise<Ou
   const presented: Output<'getClaim'>[] = [];
   for (const claim of await presentClaims(call, rows)) {
     const others = neighbours.get(claim.space_id) ?? [];
-    presented.push({ ...claim, overlaps: others.filter((other) => other.id !== claim.id && overlap(claim, other)) });
     // A page of claims with many paths takes long to compare, and other requests must not wait for all of it.
-    await setImmediate();
+    const overlaps = await call.inTurn(() => others.filter((other) => other.id !== claim.id && overlap(claim, other)));
+    presented.push({ ...claim, overlaps });
   }
   return presented;
 }

@@ -54,12 +54,16 @@ export const uploadDocument: Handler<'uploadDocument', Indexer> = async (
   const limits = readLimits(call.settings);
   const limit = sizeLimitOf(filename, limits);
   if (bytes.length > limit.bytes) throw new KeystoneError(limit.code, `Such a file may have ${limit.bytes} bytes.`);
-  const { readAs, note, ...extracted } = await call.documentThreads.run('readUpload', {
-    filename,
-    bytes,
-    limits,
-    encoding,
-  });
+  const { readAs, note, ...extracted } = await call.documentThreads.run(
+    'readUpload',
+    {
+      filename,
+      bytes,
+      limits,
+      encoding,
+    },
+    { owner: call.turnOwner, moves: bytes },
+  );
   const extension = /\.[a-z][a-z\d]{0,7}$/.exec(filename.toLowerCase())?.[0] ?? '';
   const row = await add(call, { ...fields, kind: 'upload', title: title ?? filename, extension }, extracted);
   const warning = readAs?.encoding_guessed ? guessWarning(readAs.encoding) : note;

@@ -39,7 +39,7 @@ export async function segmentOf(
   contents: Content[] = [],
 ): Promise<NewSegment[]> {
   if (files.length === 0) return [];
-  const built = await context.documentThreads.run('indexFiles', files);
+  const built = await context.documentThreads.run('indexFiles', files, { owner: context.turnOwner });
   return [{ ...built, contents, classification, content_kind, weight: weighAll(files), fingerprint: null }];
 }
 

@@ -16,7 +16,11 @@ export async function documentText(
   const { maxTextFileBytes } = context.settings;
   if (Buffer.byteLength(extracted.text) > maxTextFileBytes)
     throw new KeystoneError('limit.text_file', `A text may have ${maxTextFileBytes} bytes.`);
-  const scanned = await context.documentThreads.run('scanDocument', { ...extracted, title, policy });
+  const scanned = await context.documentThreads.run(
+    'scanDocument',
+    { ...extracted, title, policy },
+    { owner: context.turnOwner },
+  );
   if ('reason' in scanned) throw new KeystoneError('document.withheld', scanned.detail);
   const { text: body, locators, findings } = scanned;
   return { title: scanned.title, body, locators, findings, dlp_version: policyVersion(policy) };

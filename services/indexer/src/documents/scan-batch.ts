@@ -48,7 +48,10 @@ export async function scanBatch(
     text: tooLarge[at] ? '' : storableText(body),
     locators: locators ?? null,
   }));
-  const scanned = batch.length > 0 ? await context.documentThreads.run('scanDocuments', { documents, policy }) : [];
+  const scanned =
+    batch.length > 0
+      ? await context.documentThreads.run('scanDocuments', { documents, policy }, { owner: context.turnOwner })
+      : [];
   const dlp_version = policyVersion(policy);
   return scanned.map((one, at) => {
     const given = batch[at] as BatchDocument;

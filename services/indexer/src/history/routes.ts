@@ -17,10 +17,14 @@ import type { HistorySource } from './read-history.ts';
 const FETCH_WAIT_MS = 10_000;
 
 export const listCommits: Handler<'listCommits', Indexer> = (call, request) =>
-  withClone(call, request, (source) => call.historyThreads.run('listCommits', { source, request }));
+  withClone(call, request, (source) =>
+    call.historyThreads.run('listCommits', { source, request }, { owner: call.turnOwner }),
+  );
 
 export const showCommit: Handler<'showCommit', Indexer> = (call, request) =>
-  withClone(call, request, (source) => call.historyThreads.run('showCommit', { source, request }));
+  withClone(call, request, (source) =>
+    call.historyThreads.run('showCommit', { source, request }, { owner: call.turnOwner }),
+  );
 
 /** Each replica has its own disk, and a backup holds no clones, so this one may have to fetch the history first. */
 async function withClone<Page>(

@@ -120,7 +120,7 @@ async function planOf(
     key: vault.key('file-stamps'),
   };
   const deadline = AbortSignal.timeout(PLAN_MS + REF_PLAN_MS * (wanted.refs?.length ?? 0));
-  return syncThreads.run('plan', request, deadline).catch((error) => {
+  return syncThreads.run('plan', request, { signal: deadline }).catch((error) => {
     throw deadline.aborted
       ? new KeystoneError('source.sync.failed', 'Listing the files did not end. Check the ignore patterns.')
       : error;

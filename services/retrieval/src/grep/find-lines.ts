@@ -102,12 +102,12 @@ async function toScan(scope: Scope, files: ScopeFile[], shownUpTo: (file: ScopeF
 }
 
 /** Only the time spent scanning counts, so that filling a cold cache does not fail a request. */
-function withinTimeLimit({ threads, settings }: RetrievalCall): (scan: Scan) => Promise<Scanned[]> {
+function withinTimeLimit({ threads, turnOwner, settings }: RetrievalCall): (scan: Scan) => Promise<Scanned[]> {
   let left = settings.exploreTimeoutSeconds * 1000;
   return async (scan) => {
     const started = performance.now();
     const deadline = AbortSignal.timeout(Math.max(0, Math.ceil(left)));
-    const outcomes = await threads.run('scanFiles', scan, deadline).catch((error) => {
+    const outcomes = await threads.run('scanFiles', scan, { owner: turnOwner, signal: deadline }).catch((error) => {
       throw deadline.aborted ? new KeystoneError('limit.explore_time') : error;
     });
     left -= performance.now() - started;

@@ -29,11 +29,11 @@ export async function storedIndexes(
 
 /** Parses the texts in a worker thread. The index numbers the files as they are given. */
 export async function indexNow(
-  { threads }: RetrievalCall,
+  { threads, turnOwner }: RetrievalCall,
   files: readonly { file: ScopeFile; text: Redacted }[],
 ): Promise<SymbolIndex> {
   const inputs = files.map(({ file, text }) => ({ path: file.path, text, grepOnly: file.reason !== null }));
-  return new SymbolIndex(await threads.run('buildSymbolIndex', inputs));
+  return new SymbolIndex(await threads.run('buildSymbolIndex', inputs, { owner: turnOwner }));
 }
 
 /** Every visible file that declares or uses the name. `unparsed` counts those that have the word and were left out. */

@@ -1,0 +1,118 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { FairQueue } from '@keystone/runtime';
+
+/** A caller is brief until their calls have added up to this much time, counted from when they last had none. */
+const BRIEF_MS = 100;
+/** After a step, brief callers may have this many times as long. So a busy caller keeps a quarter of the time. */
+const GIVE_WAY_FACTOR = 3;
+/** The longest that one step keeps its owner's next one waiting, and the longest that they then give way. */
+const LONGEST_WAIT_MS = 250;
+
+/** No caller's id. */
+export const BACKGROUND = 'background';
+
+export type InTurn = <Result>(step: () => Result | Promise<Result>) => Promise<Result>;
+
+interface Presence {
+  calls: number;
+  /** The time of all their calls, up to `at`. */
+  spent: number;
+  at: number;
+}
+
+const spentBy = ({ calls, spent, at }: Presence, now: number): number => spent + calls * (now - at);
+
+/**
+ * Shares the answering thread, and with it the embedded database, between callers. Heavy work is cut into steps. A brief
+ * caller's steps run at once. Anyone else's run one at a time, and after each they give way to brief callers. So a
+ * short request waits for about one step, however much work another person has asked for.
+ */
+export class Turns {
+  readonly #now: () => number;
+  readonly #lines = new FairQueue(Infinity, 1);
+  readonly #present = new Map<string, Presence>();
+  readonly #givingWay = new Set<() => void>();
+
+  constructor(now = (): number => performance.now()) {
+    this.#now = now;
+  }
+
+  /** Counts the owner as present until the call ends. */
+  async during<Result>(owner: string, call: () => Promise<Result>): Promise<Result> {
+    this.#count(owner, 1);
+    try {
+      return await call();
+    } finally {
+      this.#count(owner, -1);
+    }
+  }
+
+  async run<Result>(owner: string, step: () => Result | Promise<Result>): Promise<Result> {
+    const presence = this.#present.get(owner);
+    if (presence && spentBy(presence, this.#now()) < BRIEF_MS) return step();
+
+    const release = await this.#lines.take(owner);
+    const overdue = setTimeout(release, LONGEST_WAIT_MS);
+    const started = this.#now();
+    try {
+      return await step();
+    } finally {
+      clearTimeout(overdue);
+      void this.#giveWay(owner, Math.min(LONGEST_WAIT_MS, GIVE_WAY_FACTOR * (this.#now() - started))).then(release);
+    }
+  }
+
+  #count(owner: string, change: number): void {
+    const at = this.#now();
+    const before = this.#present.get(owner);
+    const calls = (before?.calls ?? 0) + change;
+    if (calls > 0) this.#present.set(owner, { calls, spent: before ? spentBy(before, at) : 0, at });
+    else {
+      this.#present.delete(owner);
+      for (const wake of this.#givingWay) wake();
+    }
+  }
+
+  async #giveWay(owner: string, ms: number): Promise<void> {
+    const until = this.#now() + ms;
+    // A step may end just before the loop's immediates run. Only the second of these is sure to follow a poll of the
+    // sockets, which is what brings in the requests that arrived during the step.
+    await nextTurn();
+    await nextTurn();
+    while (this.#now() < until && this.#anyBriefBut(owner)) {
+      await this.#someoneLeaves(until - this.#now());
+      // Someone who has just been authenticated is about to call again.
+      await nextTurn();
+    }
+  }
+
+  #anyBriefBut(owner: string): boolean {
+    const now = this.#now();
+    for (const [other, presence] of this.#present)
+      if (other !== owner && spentBy(presence, now) < BRIEF_MS) return true;
+    return false;
+  }
+
+  #someoneLeaves(withinMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#givingWay.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, withinMs);
+      this.#givingWay.add(wake);
+    });
+  }
+}
+
+/** Makes each part in a step of its own. */
+export async function* inTurns<Part>(inTurn: InTurn, parts: AsyncIterable<Part>): AsyncGenerator<Part> {
+  const iterator = parts[Symbol.asyncIterator]();
+  try {
+    for (let next = await inTurn(() => iterator.next()); !next.done; next = await inTurn(() => iterator.next()))
+      yield next.value;
+  } finally {
+    await iterator.return?.();
+  }
+}
