@@ -21,7 +21,7 @@ const deployment = await sharedDeployment(t);
 const FILES = { 'retry.ts': 'export function retryRefund() {}\n' };
 
 const READ_TOOLS =
-  `list_users get_user list_groups list_spaces get_space list_sources get_source list_content get_content
+  `list_users get_user list_left_behind list_groups list_spaces get_space list_sources get_source list_content get_content
   search_content list_audit_records get_usage get_adoption`.split(/\s+/);
 const WRITE_TOOLS = `update_user_role create_group add_group_member remove_group_member create_space set_grant
   remove_grant add_source sync_source remove_source create_content update_content publish_content

@@ -24,6 +24,7 @@ export const administrationViews: Views = async ({ owner, ana, ben, guest, group
     'admin-mcp-setup': 'mcp-setup',
     'admin-people': 'people',
     'admin-invitations': 'people?tab=invitations',
+    'admin-left-behind': 'people?tab=left-behind',
     'admin-person': `people/${ben.id}`,
     'admin-groups': 'groups',
     'admin-group': `groups/${group_id}`,

@@ -55,6 +55,7 @@ const NEEDED: Record<string, Fields> = {
 const ALSO_REQUIRED: Record<string, string[]> = {
   createConnection: ['url', 'token'],
   createClaim: ['space_id'],
+  takeOver: ['user_id'],
   ...Object.fromEntries(
     [
       'readContext',

@@ -10,6 +10,7 @@ export { notify } from './notifications.ts';
 export type { AnyDb, DbOf, OwnedBy } from './ownership.ts';
 export { prepared } from './prepared.ts';
 export { accountReader, isOpenTo, type ListTest, listNames, readerListTest } from './reader-lists.ts';
+export { responsibleHasLeft } from './responsible.ts';
 export { NO_REVISION, type RevisedRow, revisionOf, watchRevision } from './revisions.ts';
 export { sharedRead } from './shared-read.ts';
 export { databaseSpace, diskSpace } from './space.ts';

@@ -51,7 +51,7 @@ interface Published {
   invitations: View<'invitations', 'id' | 'organisation_id' | 'email'>;
   code_host_links: View<'code_host_links', 'user_id' | 'organisation_id' | 'host' | 'host_user_id' | 'login'>;
   // By governance.
-  spaces: View<'spaces', 'id' | 'organisation_id' | 'level' | 'name' | 'owner_id'>;
+  spaces: View<'spaces', 'id' | 'organisation_id' | 'level' | 'name' | 'owner_id' | 'created_by' | 'created_by_key'>;
   grants: View<'grants', 'space_id' | 'principal_id' | 'role' | 'origin' | 'expires_at'>;
   dlp_policies: View<'dlp_policies', 'subject_id' | 'organisation_id' | 'space_id' | 'rules'>;
   // By the indexer. Retrieval reads the index straight from these tables.
@@ -77,11 +77,14 @@ interface Published {
   connection_repositories: View<'connection_repositories'>;
   // By collaboration.
   work_records: View<'work_records'>;
+  webhooks: View<'webhooks', 'id' | 'organisation_id' | 'sealed_url' | 'responsible_id'>;
   // By the attribution worker, so that a handoff can replay an answer.
   evidence_outbox: View<'evidence_outbox'>;
   evidence_records: View<'evidence_records'>;
   evidence_texts: View<'evidence_texts', 'organisation_id' | 'index' | 'name' | 'value'>;
   evidence_files: View<'evidence_files'>;
+  // So that identity can list what a leaver leaves behind.
+  evidence_settings: View<'evidence_settings', 'organisation_id' | 'sealed_webhook_url' | 'responsible_id'>;
 }
 
 type Directory = 'organisations' | 'users' | 'groups' | 'group_members' | 'service_accounts';
@@ -89,7 +92,7 @@ type Index = 'sources' | 'source_files' | `snapshot${string}` | `segment${string
 
 /** The published views that each service reads. */
 interface ReadBy {
-  identity: 'spaces' | 'grants' | 'connections';
+  identity: 'spaces' | 'grants' | 'connections' | 'webhooks' | 'evidence_settings';
   governance:
     | Directory
     | 'source_files'
@@ -111,7 +114,13 @@ interface ReadBy {
     | 'reader_lists'
     | 'work_records';
   indexer: Directory | 'spaces';
-  retrieval: Index | 'documents' | 'reader_lists' | 'grants' | 'work_records' | `evidence_${string}`;
+  retrieval:
+    | Index
+    | 'documents'
+    | 'reader_lists'
+    | 'grants'
+    | 'work_records'
+    | Exclude<`evidence_${string}` & keyof Published, 'evidence_settings'>;
   'context-agent': Directory | 'spaces' | 'embedding_model';
   collaboration: Directory | 'spaces' | 'dlp_policies' | 'sources' | 'source_files' | 'documents' | 'reader_lists';
   'mcp-gateway': never;

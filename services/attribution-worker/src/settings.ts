@@ -36,7 +36,10 @@ export const updateEvidenceSettings: Handler<'updateEvidenceSettings', Worker> =
   const { query_retention_days, webhook_url } = input;
   if (webhook_url) await checkWebhook(call, webhook_url);
   const sealed_webhook_url = webhook_url ? vault.encrypt(webhook_url) : null;
-  const webhook = webhook_url === undefined ? {} : { sealed_webhook_url, webhook_size: null, webhook_error: null };
+  const webhook =
+    webhook_url === undefined
+      ? {}
+      : { sealed_webhook_url, responsible_id: caller.id, webhook_size: null, webhook_error: null };
   const row = { organisation_id, query_retention_days, ...webhook };
 
   await db.transaction().execute(async (trx) => {
@@ -56,3 +59,14 @@ export const updateEvidenceSettings: Handler<'updateEvidenceSettings', Worker> =
   if (sealed_webhook_url) await sendCheckpoint(call, organisation_id, sealed_webhook_url);
   return getEvidenceSettings(call);
 };
+
+export const takeOverCheckpointWebhook: Handler<'takeOverCheckpointWebhook', Worker> = ({ db, caller }) =>
+  db.transaction().execute(async (trx) => {
+    const { id: responsible_id, organisation_id } = caller;
+    await trx
+      .updateTable('evidence_settings')
+      .set({ responsible_id })
+      .where('organisation_id', '=', organisation_id)
+      .execute();
+    await recordChange(trx, caller, { type: 'evidence_settings.taken_over', subject_id: organisation_id });
+  });

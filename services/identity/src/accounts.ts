@@ -88,7 +88,10 @@ function recordUpdate(trx: Db, caller: Caller, user: UserRow, before: UserRow): 
 
 export type AccountChange = Partial<Pick<UserRow, 'role' | 'disabled' | 'name' | 'email' | 'operator'>>;
 
-function isActive({ role, disabled }: UserRow, ...roles: OrganisationRole[]): boolean {
+export function isActive(
+  { role, disabled }: Pick<UserRow, 'role' | 'disabled'>,
+  ...roles: OrganisationRole[]
+): boolean {
   return !disabled && roles.includes(role);
 }
 

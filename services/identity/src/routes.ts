@@ -10,6 +10,8 @@ import type { Service } from './context.ts';
 import * as devices from './devices.ts';
 import * as groups from './groups.ts';
 import { createMcpKey, listMcpKeys, revokeMcpKey } from './keys.ts';
+import { listLeftBehind } from './leavers/left-behind.ts';
+import { takeOver } from './leavers/take-over.ts';
 import { acceptInvitation, createInvitation, deleteInvitation, listInvitations } from './local/invitations.ts';
 import { createResetLink, forgotPassword, resetPassword } from './local/reset.ts';
 import { changePassword } from './local/set-password.ts';
@@ -48,6 +50,8 @@ export const handlers: Service['handlers'] = {
   getUser,
   updateUser,
   deleteUser,
+  listLeftBehind,
+  takeOver,
   createMcpKey,
   listMcpKeys,
   revokeMcpKey,

@@ -20,6 +20,10 @@ function present({ id, name, created_at, last_used_at }: Row): ServiceAccount {
   };
 }
 
+function secretFor(shownTo: Caller, secret: string): Pick<Row, 'secret_hash' | 'responsible_id'> {
+  return { secret_hash: sha256(secret), responsible_id: shownTo.id };
+}
+
 const nameTaken = ifTaken('service_account.name_taken');
 
 function findAccount(db: Db, { organisation_id }: Caller, id: string): Promise<Row> {
@@ -41,7 +45,7 @@ export const createServiceAccount: Handler<'createServiceAccount'> = ({ db, call
     const client_secret = newToken(SECRET_PREFIX);
     const row = await trx
       .insertInto('service_accounts')
-      .values({ id: newId(), organisation_id: caller.organisation_id, name, secret_hash: sha256(client_secret) })
+      .values({ id: newId(), organisation_id: caller.organisation_id, name, ...secretFor(caller, client_secret) })
       .returningAll()
       .executeTakeFirstOrThrow()
       .catch(nameTaken);
@@ -71,11 +75,7 @@ export const rotateServiceAccountSecret: Handler<'rotateServiceAccountSecret'> =
   const { id } = account;
   const client_secret = newToken(SECRET_PREFIX);
   await call.db.transaction().execute(async (trx) => {
-    await trx
-      .updateTable('service_accounts')
-      .set({ secret_hash: sha256(client_secret) })
-      .where('id', '=', id)
-      .execute();
+    await trx.updateTable('service_accounts').set(secretFor(call.caller, client_secret)).where('id', '=', id).execute();
     await trx.deleteFrom('oauth_records').where('service_account_id', '=', id).execute();
     await recordChange(trx, call.caller, { type: 'service_account.rotated', subject_id: id });
   });

@@ -1,7 +1,16 @@
 import { contains, pageOfRows } from '@keystone/http';
-import { changeAccount, eraseAccount, findUser, insertAccount, presentUser, type UserRow } from './accounts.ts';
+import {
+  changeAccount,
+  eraseAccount,
+  findUser,
+  insertAccount,
+  isActive,
+  presentUser,
+  type UserRow,
+} from './accounts.ts';
 import type { Call, Handler } from './context.ts';
 import { roleFacts } from './key-facts.ts';
+import { leavingWarning } from './leavers/left-behind.ts';
 import { hashPassword } from './passwords.ts';
 import { endDeactivation } from './scim/deactivations.ts';
 
@@ -77,13 +86,15 @@ export const updateUser: Handler<'updateUser'> = async (call, { user_id, ...chan
   const keyCheck = await roleFacts(call, user_id, change);
   const facts = { new_role: role, new_disabled: disabled, new_operator: operator, ...keyCheck.facts };
   const user = await authoriseUser(call, user_id, onlyName ? 'user:rename' : 'user:update', facts);
-  return call.db.transaction().execute(async (trx) => {
+  const after = await call.db.transaction().execute(async (trx) => {
     const changed = await changeAccount(trx, call.caller, user, change);
     // From here on it is an administrator's word that holds, and not the provider's earlier one.
     if (changed.disabled !== user.disabled) await endDeactivation(trx, user_id);
     await keyCheck.confirm(trx);
     return presentUser(changed);
   });
+  const leaves = disabled || (isActive(user, 'admin', 'owner') && !isActive(after, 'admin', 'owner'));
+  return leaves ? { ...after, warning: await leavingWarning(call, user_id, after.disabled) } : after;
 };
 
 export const deleteUser: Handler<'deleteUser'> = async (call, { user_id }) => {

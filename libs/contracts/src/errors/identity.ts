@@ -14,6 +14,11 @@ export const identityErrors = {
   'user.last_owner': [409, 'The last owner cannot be removed. Make someone else an owner first.'],
   'user.operator': [409, 'The operator stays an active owner. Make another owner the operator first.'],
   'user.changed': [409, 'Someone else changed this person at the same moment. Look again, then retry.'],
+  'left_behind.not_found': [
+    404,
+    'That is not left behind. Someone may have taken it over. See `keystone user left-behind`.',
+  ],
+  'left_behind.admin.invalid': [400, "A space's new admin must be an active person who stays, or a group with one."],
   'group.not_found': [404, 'No such group. List them with `keystone group list`.'],
   'group.name_taken': [409, 'A group has that name. Use it, or choose another name.'],
 } as const;

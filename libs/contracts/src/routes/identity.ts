@@ -169,7 +169,7 @@ export const identityRoutes = defineRoutes('identity', {
       name: Name.optional(),
       operator: z.literal(true).optional().describe("Hands the operator's role to this owner"),
     }),
-    output: User,
+    output: User.extend({ warning: z.string().optional().describe('Says what they leave behind') }),
   },
   deleteUser: {
     method: 'DELETE',

@@ -14,6 +14,7 @@ import { historyRoutes } from './history.ts';
 import { identityRoutes } from './identity.ts';
 import { indexerRoutes } from './indexer.ts';
 import { keyRoutes } from './keys.ts';
+import { leaverRoutes } from './leavers.ts';
 import { localAccountRoutes } from './local-accounts.ts';
 import { oauthRoutes } from './oauth.ts';
 import { policyRoutes } from './policy.ts';
@@ -38,6 +39,7 @@ export const routes = {
   ...oauthRoutes,
   ...indexerRoutes,
   ...keyRoutes,
+  ...leaverRoutes,
   ...localAccountRoutes,
   ...scimRoutes,
   ...ssoRoutes,
@@ -75,6 +77,7 @@ export * from './history.ts';
 export * from './identity.ts';
 export * from './indexer.ts';
 export * from './keys.ts';
+export * from './leavers.ts';
 export * from './local-accounts.ts';
 export * from './oauth.ts';
 export * from './policy.ts';

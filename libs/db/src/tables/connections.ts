@@ -14,6 +14,8 @@ export interface ConnectionsTable {
   namespace_id: string;
   credential: CodeHostConnection['credential'];
   sealed_credential: Encrypted;
+  /** The administrator who last gave it a credential, or took it over. */
+  responsible_id: string | null;
   oauth_client_id: string | null;
   sealed_oauth_client_secret: Encrypted | null;
   sealed_webhook_secret: Encrypted | null;

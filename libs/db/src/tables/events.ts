@@ -32,6 +32,8 @@ export interface WebhooksTable {
   /** The URL is encrypted because receivers often put their token in it. */
   sealed_url: Encrypted;
   sealed_secret: Encrypted;
+  /** The administrator who last set its URL, or took it over. */
+  responsible_id: string | null;
   types: string[];
   enabled: Generated<boolean>;
   /** The position of the last event that was delivered or skipped. */

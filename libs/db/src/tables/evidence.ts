@@ -96,6 +96,8 @@ export interface EvidenceTables {
     organisation_id: string;
     query_retention_days: number | null;
     sealed_webhook_url: Encrypted | null;
+    /** The administrator who last set that URL, or took the webhook over. */
+    responsible_id: string | null;
     /** The size of the last checkpoint that the webhook accepted. */
     webhook_size: number | null;
     webhook_error: string | null;

@@ -25,6 +25,8 @@ export interface IdentityTables {
     organisation_id: string;
     name: string;
     secret_hash: string;
+    /** The administrator who was last shown its secret, or took it over. */
+    responsible_id: string | null;
     created_at: CreatedAt;
     last_used_at: Date | null;
   };

@@ -154,6 +154,7 @@ export const PREDICATES: Record<RecordType, Predicate> = {
   'connection.updated': did('changed', 'connection', changed),
   'connection.deleted': () => 'deleted a code-host connection',
   'connection.sync_requested': did('asked for a sync of', 'connection'),
+  'connection.taken_over': did('took over', 'connection'),
   'connection.synced': did('synced', 'connection'),
   'connection.failed': did('failed to sync', 'connection', errorCode),
   'consent.granted': (r, n) => `connected ${client(r, n)}`,
@@ -177,6 +178,7 @@ export const PREDICATES: Record<RecordType, Predicate> = {
   'embedding_model.removed': () => 'removed the choice of a model that searches by meaning',
   'evidence_settings.updated': ({ query_retention_days: days, webhook_origin: origin }) =>
     `changed the log’s settings${days === undefined ? '' : `, to keep queries ${days === null ? 'for ever' : `for ${counted(Number(days), 'day')}`}`}${origin === undefined ? '' : `, to send checkpoints ${origin ? `to ${origin}` : 'nowhere'}`}`,
+  'evidence_settings.taken_over': () => 'took over the webhook that receives the log’s checkpoints',
   'grant.set': (r, n) =>
     `gave ${grantee(r, n)} ${r.role ? `the ${r.role} role` : 'a role'}${inSpace(r, n)}${mirrored(r, n)}`,
   'grant.removed': (r, n) =>
@@ -227,6 +229,7 @@ export const PREDICATES: Record<RecordType, Predicate> = {
   'service_account.updated': (r, n) =>
     r.name ? `renamed a service account to ${quoted(r.name)}` : didTo('renamed', 'service account')(r, n),
   'service_account.rotated': didTo('replaced the secret of', 'service account'),
+  'service_account.taken_over': didTo('took over', 'service account'),
   'service_account.deleted': () => 'deleted a service account',
   'share.created': work('made a share of files'),
   'share.updated': work('changed a share'),
@@ -273,6 +276,7 @@ export const PREDICATES: Record<RecordType, Predicate> = {
     'webhook',
     (r) => `${r.secret_replaced ? ' and its secret' : ''}, which is now ${r.enabled ? 'on' : 'off'}`,
   ),
+  'webhook.taken_over': did('took over', 'webhook'),
   'webhook.deleted': () => 'deleted a webhook',
 };
 

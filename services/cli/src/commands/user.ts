@@ -1,4 +1,22 @@
-import { type Commands, details, statedPassword, withPasswordFlags } from '../frame/index.ts';
+import type { LeftBehind, Output } from '@keystone/contracts';
+import { type Column, type Commands, details, statedPassword, table, withPasswordFlags } from '../frame/index.ts';
+
+const LEFT_BEHIND: Column<LeftBehind>[] = [
+  'kind',
+  'name',
+  ['left by', (one) => one.user_email ?? 'someone erased'],
+  'id',
+  'advice',
+];
+
+function handover({ taken, remaining }: Output<'takeOver'>): string {
+  const parts = [
+    taken.length > 0 && `Taken over:\n${table(taken, LEFT_BEHIND)}`,
+    remaining.length > 0 &&
+      `These still have no admin. Name one with --space-admin:\n${table(remaining, ['name', 'id'])}`,
+  ];
+  return parts.filter(Boolean).join('\n\n') || 'There was nothing to take over.';
+}
 
 export function addUser(keystone: Commands): void {
   const user = keystone.group('user', 'Manage people');
@@ -32,6 +50,12 @@ export function addUser(keystone: Commands): void {
     summary: 'Let a disabled person sign in again',
     set: { disabled: false },
     say: 'Enabled <user>.',
+  });
+  user.route('left-behind [user]', 'listLeftBehind', { columns: LEFT_BEHIND });
+  user.route('take-over [user]', 'takeOver', {
+    rename: { principal_id: 'space-admin', ids: 'only' },
+    confirm: 'Take over? Whoever --space-admin names can then read all that the spaces hold.',
+    say: handover,
   });
   user.route('make-operator <user>', 'updateUser', {
     ...only,

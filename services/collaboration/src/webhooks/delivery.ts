@@ -1,5 +1,5 @@
 import { type Caller, hasCode, systemCaller } from '@keystone/contracts';
-import { fromNow, type WebhooksTable } from '@keystone/db';
+import { fromNow, responsibleHasLeft, type WebhooksTable } from '@keystone/db';
 import { EVENTS_CHANNEL } from '@keystone/evidence';
 import { sql, type UpdateObject } from 'kysely';
 import type { Context } from '../context.ts';
@@ -15,6 +15,8 @@ const LEASE_MS = 30_000;
 const EVENTS_PER_TURN = 50;
 
 type Columns = UpdateObject<{ webhooks: WebhooksTable }, 'webhooks'>;
+
+const SENDS = sql<boolean>`enabled and not ${responsibleHasLeft}`;
 
 /** A webhook receives the events that a read-only API key could read. */
 function asKey(id: string, organisationId: string): Caller {
@@ -36,7 +38,7 @@ export function wakeWebhook({ queue }: Context, id: string): Promise<void> {
 async function deliver(context: Context, id: string): Promise<void> {
   const { db, settings, vault } = context;
   const update = (columns: Columns) =>
-    db.updateTable('webhooks').set(columns).where('id', '=', id).where('enabled', '=', true).returningAll();
+    db.updateTable('webhooks').set(columns).where('id', '=', id).where(SENDS).returningAll();
   const webhook = await update({ next_attempt_at: fromNow(LEASE_MS / 1000) })
     .where('next_attempt_at', '<=', fromNow(0))
     .executeTakeFirst();
@@ -91,7 +93,7 @@ async function wakeDue(context: Context, organisationId: string): Promise<void> 
   const due = context.db
     .selectFrom('webhooks')
     .select('id')
-    .where('enabled', '=', true)
+    .where(SENDS)
     .where('next_attempt_at', '<=', fromNow(0))
     .where(behind);
   for (const { id } of await (organisationId ? due.where('organisation_id', '=', organisationId) : due).execute())

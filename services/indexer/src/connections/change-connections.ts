@@ -17,12 +17,13 @@ import { QUEUED, wakeConnection } from './schedule.ts';
 import { isRemoved } from './track-repositories.ts';
 
 function encrypted(
-  { vault }: Call,
+  { vault, caller }: Call,
   credential: HostCredential,
-): Pick<ConnectionRow, 'credential' | 'sealed_credential'> {
+): Pick<ConnectionRow, 'credential' | 'sealed_credential' | 'responsible_id'> {
   return {
     credential: 'token' in credential ? (credential.email ? 'email_and_token' : 'token') : 'app',
     sealed_credential: vault.encrypt(JSON.stringify(credential)),
+    responsible_id: caller.id,
   };
 }
 
@@ -178,6 +179,18 @@ export const syncConnection: Handler<'syncConnection'> = async (call, { connecti
   });
   await wakeConnection(call, connection_id);
   return getConnection(call, { connection_id });
+};
+
+export const takeOverConnection: Handler<'takeOverConnection'> = async (call, { connection_id }) => {
+  await findConnection(call, connection_id);
+  await call.db.transaction().execute(async (trx) => {
+    await trx
+      .updateTable('connections')
+      .set({ responsible_id: call.caller.id })
+      .where('id', '=', connection_id)
+      .execute();
+    await recordChange(trx, call.caller, { type: 'connection.taken_over', subject_id: connection_id });
+  });
 };
 
 export const restoreConnectionRepository: Handler<'restoreConnectionRepository'> = async (call, input) => {

@@ -7,6 +7,7 @@ import {
   deleteConnection,
   restoreConnectionRepository,
   syncConnection,
+  takeOverConnection,
   updateConnection,
 } from './change-connections.ts';
 import { getConnection, listConnectionRepositories, listConnections } from './read-connections.ts';
@@ -23,6 +24,7 @@ export const connectionHandlers = {
   updateConnection,
   deleteConnection,
   syncConnection,
+  takeOverConnection,
   listConnectionRepositories,
   restoreConnectionRepository,
   listConnectionSkipped,

@@ -41,6 +41,15 @@ export const PEOPLE_TOOLS: Tool[] = [
     run: (api, input) => api.updateUser(input),
   }),
   adminTool({
+    name: 'list_left_behind',
+    description:
+      'List the spaces that have no admin since someone left. Only an administrator can name a new admin, or see ' +
+      'the webhooks, service accounts and connections that people left.',
+    effect: 'reads',
+    input: routes.listLeftBehind.input.shape,
+    run: (api, input) => api.listLeftBehind(input),
+  }),
+  adminTool({
     name: 'list_groups',
     description: 'List groups with their ids and sizes. For the members of one, call list_users with its group_id.',
     effect: 'reads',

@@ -12,6 +12,7 @@ import { useUrlParam } from '../../ui/url-state.ts';
 import { UrlTabs } from '../../ui/url-tabs.tsx';
 import { Time, To } from '../../ui/values.tsx';
 import { Invitations, Invite } from './invitations.tsx';
+import { LeftBehind, LeftBehindNotice } from './left-behind.tsx';
 import { EditPerson, Person, Standing } from './person.tsx';
 import { rolesOffered } from './roles.ts';
 
@@ -79,10 +80,12 @@ function Everyone(): ReactNode {
         </>
       }
     >
+      {useUrlParam('tab')[0] !== 'left-behind' && <LeftBehindNotice />}
       <UrlTabs
         tabs={[
           { id: 'people', label: 'People', content: <Directory /> },
           { id: 'invitations', label: 'Invitations', content: <Invitations /> },
+          { id: 'left-behind', label: 'Left behind', content: <LeftBehind /> },
         ]}
       />
     </Page>

@@ -13,6 +13,7 @@ import { Page, Section } from '../../ui/page.tsx';
 import { PagedTable } from '../../ui/paged-table.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Facts, Muted, Tag, Time, To } from '../../ui/values.tsx';
+import { LeftBehind } from './left-behind.tsx';
 import { ReadableSpaces } from './reach.tsx';
 import { rolesOffered } from './roles.ts';
 
@@ -60,7 +61,7 @@ export function EditPerson({ user, button = IN_ROW }: { user: User; button?: But
           <Checkbox
             name="disabled"
             label="Disabled"
-            description="Their sign-ins, clients, devices and keys stop working at once. Nothing that they wrote is removed."
+            description="Their sign-ins, clients, devices and keys stop working at once, and their webhooks are paused. Nothing that they wrote is removed."
             defaultChecked={disabled}
             disabled={user.operator}
           />
@@ -148,6 +149,9 @@ export function Person(): ReactNode {
               Added: <Time value={user.created_at} />,
             }}
           />
+          <Section title={user.disabled ? 'What they left behind' : 'What they would leave behind'}>
+            <LeftBehind user={user} />
+          </Section>
           <Section title="What they can read">
             <ReadableSpaces user_id={user_id} />
           </Section>

@@ -14,6 +14,7 @@ import { Page } from '../../ui/page.tsx';
 import { PagedTable } from '../../ui/paged-table.tsx';
 import { TwoLines } from '../../ui/prose.tsx';
 import { Mono, Tag, Time } from '../../ui/values.tsx';
+import { LeftBehindNotice } from './left-behind.tsx';
 
 function webhookOf(form: FormValues): Request<'createWebhook'> {
   return {
@@ -121,6 +122,7 @@ export default function Webhooks(): ReactNode {
         )
       }
     >
+      <LeftBehindNotice />
       <PagedTable
         label="Webhooks"
         route="listWebhooks"
