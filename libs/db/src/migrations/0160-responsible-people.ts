@@ -20,7 +20,7 @@ create temporary table last_actors as
 select distinct on (facts->>'subject_id') facts->>'subject_id' as subject_id, facts->>'actor_id' as actor_id
 from (
   select leaf::jsonb as facts from evidence_records
-  where organisation_id = any(array(select id from organisations)) and type in ${TYPES}
+  where type in ${TYPES}
   union all select body::jsonb->'facts' from evidence_outbox where body::jsonb->'facts'->>'type' in ${TYPES}
 ) records
 where facts->>'actor_kind' = 'person' and case facts->>'type'
