@@ -15,7 +15,7 @@ const USAGE = 'Usage: KEYSTONE_TEST_BIN=DIR npm run bench:load -- [--seconds 5] 
 const FILES = 1000;
 /** Enough for that many files of ordinary size. */
 const CHUNKS = 15_000;
-/** One for each client, since one person's concurrent requests share their reads. */
+/** One for each client, since one person's concurrent requests share their rows. */
 const PEOPLE = 128;
 
 async function prepare(product: Product, folders: string[], scratch: string): Promise<Target> {

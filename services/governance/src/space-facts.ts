@@ -74,7 +74,7 @@ export function selectSpaceFacts(db: Db, subject: Subject): SelectQueryBuilder<T
         where g.space_id = spaces.id and g.principal_id = any(${principalsOf(subject.id)})
           and (g.expires_at is null or g.expires_at > now()))`.as('grants'),
       sql<SpaceFacts['reader']>`(
-        select ${readerFacts(sql.val(subject.id))} from sources
+        select ${readerFacts(sql`${subject.id}::text`)} from sources
         where space_id = spaces.id and kind = 'documents' and lists_version > 0)`.as('reader'),
     ])
     .where('organisation_id', '=', subject.organisation_id);

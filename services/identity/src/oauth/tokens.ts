@@ -1,5 +1,5 @@
 import { CLI_CLIENT_ID, type Identity } from '@keystone/contracts';
-import { prepared } from '@keystone/db';
+import { sharedRead } from '@keystone/db';
 import { sha256 } from '@keystone/runtime';
 import { sql } from 'kysely';
 import type { Call, Db } from '../context.ts';
@@ -14,7 +14,7 @@ export const TOKEN_PREFIXES = {
 
 const NOW = sql<Date>`now()`;
 
-const selectPerson = prepared((db: Db, tokenHash: string) =>
+const selectPerson = sharedRead((db: Db, tokenHash: string) =>
   db
     .selectFrom('oauth_records as token')
     .innerJoin('oauth_grants as consent', 'consent.id', 'token.grant_id')
@@ -42,7 +42,7 @@ export async function oauthIdentity(db: Db, token: string, call: Call, path?: st
   return !allowed || (await mayConnect(call, { ...call.caller, ...identity }, found, allowed)) ? identity : undefined;
 }
 
-const selectServiceAccount = prepared((db: Db, tokenHash: string) =>
+const selectServiceAccount = sharedRead((db: Db, tokenHash: string) =>
   db
     .selectFrom('oauth_records')
     .innerJoin('service_accounts', 'service_accounts.id', 'service_account_id')
