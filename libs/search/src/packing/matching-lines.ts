@@ -44,11 +44,13 @@ function scoreLines({ text, path, startLine }: Hit, { terms, joined, symbols, lo
   const linesWith = new Map<string, number>();
   for (const term of matched.flat()) linesWith.set(term, (linesWith.get(term) ?? 0) + 1);
   const frames = locations.filter(({ steps }) => steps.at(-1) === baseName(path).toLowerCase());
+  const names = [...symbols.keys()];
 
   return lines.map((line, index) => {
     let score = 0;
     for (const term of matched[index] ?? []) score += (terms.get(term) ?? 1) / (linesWith.get(term) ?? 1);
-    for (const name of new Set(wordsIn(line, 0).map((word) => word.name))) {
+    const words = names.some((name) => line.includes(name)) ? wordsIn(line, 0) : [];
+    for (const name of new Set(words.map((word) => word.name))) {
       const weight = symbols.get(name) ?? 0;
       score += weight * (weight > 0 && declares(line, name) ? WORTH.declaration : WORTH.symbol);
     }

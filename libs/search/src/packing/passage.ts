@@ -1,6 +1,8 @@
 import { joinHeadings, narrowHeading } from '../chunking/heading.ts';
 import type { Hit } from '../hit.ts';
 
+const OPENS_WITH_TEXT = /^[^\S\n]*\S/;
+
 /** `count` of the passage's lines, after the first `skipped`. */
 export function someLines<H extends Hit>(passage: H, skipped: number, count: number): H {
   const text = passage.text
@@ -12,6 +14,7 @@ export function someLines<H extends Hit>(passage: H, skipped: number, count: num
 }
 
 export function withoutBlankEdges<H extends Hit>(passage: H): H {
+  if (OPENS_WITH_TEXT.test(passage.text) && passage.text.slice(-1).trim() !== '') return passage;
   const lines = passage.text.split('\n');
   const first = lines.findIndex((line) => line.trim() !== '');
   const last = lines.findLastIndex((line) => line.trim() !== '');
@@ -46,7 +49,7 @@ export function join<H extends Hit>(best: H, run: readonly H[]): H {
 /** The header on one line, and the text in a fence that nothing inside it can close. */
 export function render(header: string, text: string): string {
   let longestRun = 2;
-  for (const [run] of text.matchAll(/`{3,}/g)) longestRun = Math.max(longestRun, run.length);
+  for (const run of text.match(/`{3,}/g) ?? []) longestRun = Math.max(longestRun, run.length);
   const fence = '`'.repeat(longestRun + 1);
   const line = header.replace(/[\p{Cc}\u2028\u2029]/gu, ' ').replace(/^(?=\s*(?:```|~~~))/, '\\');
   return `${line}\n${fence}\n${text}\n${fence}\n`;

@@ -93,12 +93,25 @@ export function termsOfWord(word: string): WordTerms {
   return { parts: parts.map(stem), whole: whole === undefined ? undefined : stem(whole) };
 }
 
+const MAX_CACHED_WORDS = 20_000;
+const termsByWord = new Map<string, readonly string[]>();
+
+function allTermsOf(word: string): readonly string[] {
+  let terms = termsByWord.get(word);
+  if (terms === undefined) {
+    const { parts, whole } = termsOfWord(word);
+    terms = whole === undefined ? parts : [...parts, whole];
+    if (termsByWord.size >= MAX_CACHED_WORDS) termsByWord.clear();
+    if (word.length <= MAX_CACHED_LENGTH) termsByWord.set(word, terms);
+  }
+  return terms;
+}
+
 /** Every term of a short text, such as a path or a heading. */
 export function termsOf(text: string): string[] {
-  return wordsOf(text).flatMap((word) => {
-    const { parts, whole } = termsOfWord(word);
-    return whole === undefined ? parts : [...parts, whole];
-  });
+  const terms: string[] = [];
+  for (const word of wordsOf(text)) for (const term of allTermsOf(word)) terms.push(term);
+  return terms;
 }
 
 /** One term for a whole name, however its words are joined. */

@@ -1,4 +1,5 @@
 import { parseRemote, repositoryKey } from '@keystone/remotes';
+import { LRUCache } from 'lru-cache';
 import type { ScopeSource } from '../scope/scope.ts';
 
 type Lines = readonly [start: number, end: number];
@@ -24,13 +25,18 @@ function webAddress(repo_key: string, repo_url: string | null): string {
   return address.replace(/(\.git)?\/*$/i, '');
 }
 
+/** Parsing a remote costs more than all else in a passage's link. */
+const addresses = new LRUCache<string, string>({ max: 10_000 });
+
 export function urlOf(
   { repo_key, repo_url, commit }: Pick<ScopeSource, 'repo_key' | 'repo_url' | 'commit'>,
   path: string,
   lines?: Lines,
 ): string | undefined {
   if (!repo_key || !commit) return undefined;
-  const address = webAddress(repo_key, repo_url);
+  const key = `${repo_key}\n${repo_url}`;
+  const address = addresses.get(key) ?? webAddress(repo_key, repo_url);
+  addresses.set(key, address);
   const encoded = path.split('/').map(encodeURIComponent).join('/');
   const [, files, anchor] = CODE_HOSTS.find(([pattern]) => pattern.test(address)) ?? [];
   if (anchor) return `${address}/${files}/${commit}/${encoded}${lines ? anchor(lines) : ''}`;
