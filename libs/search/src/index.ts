@@ -12,7 +12,7 @@ export { render } from './packing/passage.ts';
 export { type FileFilter, fileFilter } from './ranking/file-filter.ts';
 export { matchesSequence } from './ranking/glob.ts';
 export { coversPath, pathsOverlap } from './ranking/path-overlap.ts';
-export { type SearchRequest, search } from './search.ts';
+export { type Ranking, rankPassages, type SearchRequest, search, withTexts } from './search.ts';
 export { buildSegment, type SegmentInput } from './segment/build-segment.ts';
 export { FileMask } from './segment/file-mask.ts';
 export { INDEX_FORMAT } from './segment/format.ts';

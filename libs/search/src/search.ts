@@ -33,24 +33,54 @@ export interface SearchRequest<Origin> {
   loadTexts(files: { origin: Origin; contentId: string }[]): Promise<readonly string[]>;
 }
 
+type RankingRequest = Omit<SearchRequest<unknown>, 'segments' | 'loadTexts'> & {
+  readonly segments: readonly Omit<SearchRequest<unknown>['segments'][number], 'origin'>[];
+};
+
+/** The best passages without their text. It is plain data, so it can be made in another thread. */
+export interface Ranking {
+  readonly query: Query;
+  readonly passages: readonly Pick<Found, 'searched' | 'file' | 'span' | 'score' | 'parts' | 'weak'>[];
+}
+
 /** The best passages, best first. Only passages equal in path, lines and text are left in the order of `segments`. */
-export async function search<Origin>(request: SearchRequest<Origin>): Promise<Hit<Origin>[]> {
+export function search<Origin>(request: SearchRequest<Origin>): Promise<Hit<Origin>[]> {
+  return withTexts(rankPassages(request), request);
+}
+
+/** The first half of `search`, and nearly all of its cost. */
+export function rankPassages(request: RankingRequest): Ranking {
   const query = analyse(request.query);
-  const ranked = rankAll(query, request);
-  if (ranked.length === 0) return [];
+  const passages = rankAll(query, request).map(({ searched, file, span, score, parts, weak }) => ({
+    searched,
+    file,
+    span,
+    score,
+    parts,
+    weak,
+  }));
+  return { query, passages };
+}
+
+/** The second half of `search`, given the same segments. */
+export async function withTexts<Origin>(
+  { query, passages }: Ranking,
+  request: Pick<SearchRequest<Origin>, 'segments' | 'loadTexts'>,
+): Promise<Hit<Origin>[]> {
+  if (passages.length === 0) return [];
 
   const files: { origin: Origin; contentId: string }[] = [];
   const places = new Map<string, number>();
-  const found = ranked.map((passage) => {
+  const found = passages.map((passage) => {
     const key = `${passage.searched}/${passage.file}`;
-    const { origin } = request.segments[passage.searched] as { origin: Origin };
-    const place = places.get(key) ?? files.push({ origin, contentId: passage.segment.contentId(passage.file) }) - 1;
+    const { origin, segment } = request.segments[passage.searched] as { origin: Origin; segment: Segment };
+    const place = places.get(key) ?? files.push({ origin, contentId: segment.contentId(passage.file) }) - 1;
     places.set(key, place);
-    return { passage, place, ...(files[place] as { origin: Origin; contentId: string }) };
+    return { passage, segment, place, ...(files[place] as { origin: Origin; contentId: string }) };
   });
   const texts = await request.loadTexts(files);
 
-  return found.flatMap(({ passage: { segment, file, span, score, parts, weak }, place, origin, contentId }) => {
+  return found.flatMap(({ passage: { file, span, score, parts, weak }, segment, place, origin, contentId }) => {
     const { start, end, ...lines } = span;
     const text = texts[place] ?? '';
     // The file was deleted between ranking and loading.
@@ -74,7 +104,7 @@ export async function search<Origin>(request: SearchRequest<Origin>): Promise<Hi
 /** `searched` is the place of its segment in the request. */
 type Found = Ranked & { span: Chunk; searched: number };
 
-function rankAll(query: Query, request: SearchRequest<unknown>): Found[] {
+function rankAll(query: Query, request: RankingRequest): Found[] {
   const files = partOf(request, query, false);
   const ofFiles = { request: files.request, ranked: files.found(rank(files.request)) };
   if (!request.segments.some(({ isDiscussion }) => isDiscussion)) return ofFiles.ranked;
@@ -87,7 +117,7 @@ function rankAll(query: Query, request: SearchRequest<unknown>): Found[] {
 
 /** The search of the discussions alone, or of all else. */
 function partOf(
-  { segments, limit, filter, path, language, meaning, explain = false }: SearchRequest<unknown>,
+  { segments, limit, filter, path, language, meaning, explain = false }: RankingRequest,
   query: Query,
   ofDiscussions: boolean,
 ): { request: RankRequest; found(ranked: Ranked[]): Found[] } {

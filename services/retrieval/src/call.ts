@@ -2,6 +2,7 @@ import type { Threads } from '@keystone/runtime/threads';
 import type { LRUCache } from 'lru-cache';
 import type { SegmentCache } from './cache/segment-cache.ts';
 import type { TextCache } from './cache/text-cache.ts';
+import type { Company } from './company.ts';
 import type { Call } from './context.ts';
 import type { FinderTasks } from './finder.worker.ts';
 import type { ReaderMasks } from './scope/reader-masks.ts';
@@ -16,6 +17,7 @@ export interface Retrieval {
   readerMasks: ReaderMasks;
   /** For finders that would hold up other requests. */
   threads: Threads<FinderTasks>;
+  company: Company;
   /** Whose presence was noted lately, and where. */
   present: LRUCache<string, true>;
   /** Who was recorded lately as not finding a repository, and which. */

@@ -1,25 +1,20 @@
 import type { Input, Level, Notice } from '@keystone/contracts';
 import { type Redacted, withoutMarkers } from '@keystone/dlp';
-import { type FileFilter, fileFilter, type Hit, missingName, type Segment, search } from '@keystone/search';
+import { type Hit, missingName, rankPassages, type Segment, withTexts } from '@keystone/search';
 import { quoted } from './answer/user-text.ts';
 import type { FileText } from './file-text.ts';
+import { filterOf } from './filters.ts';
 import type { Authorised } from './governed.ts';
 import { isDiscussion } from './kinds.ts';
 import { redactHits, type StoredHit } from './redaction.ts';
-import type { Origin, Scope } from './scope/scope.ts';
-import { lensFilter } from './work/scope-inputs.ts';
+import { type Origin, present, type Scope } from './scope/scope.ts';
 
 /** Passages average about twice this, so there are hits to spare when some repeat others or do not fit. */
 const TOKENS_PER_HIT = 100;
 const SPARE_HITS = 10;
 
-/** Commas part them, except inside braces. */
-const PATTERNS = /(?:\{[^{}]*\}|[^,])+/g;
-
-/** The filter that a request's `path` and `language` make. Undefined when every file passes. */
-export function pathFilter({ path, language }: Pick<Input<'retrieve'>, 'path' | 'language'>): FileFilter | undefined {
-  return fileFilter(path?.match(PATTERNS) ?? [], language);
-}
+/** Ranking more chunks than this would keep the answering thread from others for several milliseconds. */
+const MAX_CHUNKS_RANKED_HERE = 50_000;
 
 /** Searches the scope and nothing else, so no ranking statistic is touched by what the caller cannot read. */
 export async function findHits(
@@ -37,19 +32,28 @@ export async function findHits(
   // A secret in a query must not find the places where secrets of its kind were redacted.
   const words = withoutMarkers(query ?? ('' as Redacted)) as Redacted;
   const limit = Math.ceil(limits.budget / TOKENS_PER_HIT) + SPARE_HITS;
-  const filters = [pathFilter(request) ?? [], scope.work.lens ? lensFilter(scope.work.lens) : []].flat();
-  const filter: FileFilter | undefined =
-    filters.length > 0 ? (path) => filters.every((passes) => passes(path)) : undefined;
+  const narrowing = { path: request.path, language: request.language, lens: scope.work.lens };
+  const filter = filterOf(narrowing);
   const { meaning, notices } = await call.vectors.meaningOf(words, scope);
 
+  const asked = { query: words, limit, explain: request.explain };
+  const isLarge = opened.reduce((sum, { chunkCount }) => sum + chunkCount, 0) > MAX_CHUNKS_RANKED_HERE;
+  // A thread has its own statistics to warm, so it is used only when there is someone to keep this one free for.
+  // Vectors and shared files are not handed to it. Nor is a part that the disk would not take.
+  const mayLeave =
+    call.company.joins(call.caller.id) && isLarge && !meaning && scope.segments.every(({ shared }) => !shared);
+  const paths = mayLeave ? await scope.partPaths(scope.segments, 'words').catch(() => undefined) : undefined;
+  const stored = (paths && present(paths))?.map((path, index) => {
+    const { visible, isDiscussion = false } = segments[index] ?? {};
+    return { path, visible: visible?.bytes, isDiscussion };
+  });
+  const ranking = stored
+    ? await call.threads.run('rankStored', { ...asked, narrowing, segments: stored }, { owner: call.turnOwner })
+    : await call.inTurn(() => rankPassages({ ...asked, segments, meaning, filter }));
+
   const files = new Map<string, FileText | undefined>();
-  const hits = await search<Origin>({
-    query: words,
+  const hits = await withTexts<Origin>(ranking, {
     segments,
-    meaning,
-    limit,
-    filter,
-    explain: request.explain,
     async loadTexts(wanted) {
       const loaded = await scope.storedTexts(wanted);
       for (const [index, { origin, contentId }] of wanted.entries())

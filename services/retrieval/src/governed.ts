@@ -53,7 +53,8 @@ export function governed<Request extends AnswerRequest, Findings, Answer extends
         const scope = await readScope(call, reading.select(request), kind);
         const query = typed === undefined ? undefined : redactQuery(typed, scope);
         const authorised = { call, limits, scope, query, notices: argumentNotices(request, scope) };
-        const release = await reading.pack(await reading.find(scope, request, authorised), authorised);
+        const findings = await reading.find(scope, request, authorised);
+        const release = await call.inTurn(() => reading.pack(findings, authorised));
         await record(kind, authorised, release);
         return release.answer;
       } catch (error) {

@@ -8,6 +8,7 @@ import { DiskCache } from './cache/disk-cache.ts';
 import { SegmentCache } from './cache/segment-cache.ts';
 import { TextCache } from './cache/text-cache.ts';
 import type { Retrieval } from './call.ts';
+import { Company } from './company.ts';
 import type { Context, Service } from './context.ts';
 import type { FinderTasks } from './finder.worker.ts';
 import { handlers } from './routes.ts';
@@ -38,7 +39,17 @@ export async function createService(context: Context): Promise<Service<Retrieval
   const present = new LRUCache<string, true>({ max: 10_000, ttl: PRESENCE_EVERY_MS });
   const missed = new LRUCache<string, true>({ max: 10_000, ttl: MISSED_EVERY_MS });
   return {
-    own: { missed, segments, texts, shares, readerMasks, threads, present, vectors: new VectorSearch(context, model) },
+    own: {
+      missed,
+      segments,
+      texts,
+      shares,
+      readerMasks,
+      threads,
+      company: new Company(),
+      present,
+      vectors: new VectorSearch(context, model),
+    },
     handlers,
     async start() {
       await model.start();

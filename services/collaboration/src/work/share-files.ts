@@ -43,13 +43,16 @@ export async function applyDlpToFiles(call: Call, spaceId: string, files: File[]
   requireCount(call.settings, files.length);
   const policy = (await policiesOf(call, [spaceId]))(spaceId);
   const paths = new Set<string>();
-  return files.map(({ path: typed, content }) => {
+  const scanned: Scanned<File>[] = [];
+  for (const { path: typed, content } of files) {
     const { path } = applyDlpPolicy(policy, { path: typed }).body;
     if (Buffer.byteLength(content) > limit) throw tooLarge(path, limit);
     if (paths.has(path)) throw new KeystoneError('request.invalid', `files: ${path} is given twice.`);
     paths.add(path);
-    return applyDlpPolicy(policy, { path, content: content.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n') });
-  });
+    const file = { path, content: content.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n') };
+    scanned.push(await call.inTurn(() => applyDlpPolicy(policy, file)));
+  }
+  return scanned;
 }
 
 /** Adds, replaces and removes files, in the transaction that holds the share's row. */

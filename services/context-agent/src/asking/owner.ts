@@ -77,7 +77,7 @@ export async function countCheck({ caller, queue, settings }: Call, owner: Owner
 
 export async function firewallOf(call: Call<ContextAgent>, owner: Owner, ceiling: Classification): Promise<Firewall> {
   const [items, conclusions, dlp] = await Promise.all([
-    call.knowledge.of(owner.id, owner.items_version),
+    call.knowledge.of(owner.id, owner.items_version, call.inTurn),
     call.db
       .selectFrom('protected_conclusions')
       .selectAll()

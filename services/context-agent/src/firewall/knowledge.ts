@@ -1,5 +1,6 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Claim, Classification } from '@keystone/contracts';
+import type { InTurn } from '@keystone/http';
+import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { claimText } from '../claims.ts';
 import type { Db } from '../context.ts';
@@ -19,8 +20,7 @@ export interface KnownItem {
 const CACHE_BYTES = 128 * 1024 * 1024;
 /** The cache's lifetime also bounds how long an erased person's claims stay in memory. */
 const CACHE_MS = 60_000;
-/** Other requests get their turn after about this much text has been read. */
-const TURN_LENGTH = 50_000;
+const ITEMS_PER_STEP = 50;
 /** A shorter text is too common to count as a copy: a reason such as "too slow", or a subject such as "Redis cache". */
 const LEAST_WORDS = 3;
 
@@ -66,28 +66,35 @@ export class Knowledge {
     this.#db = db;
   }
 
-  async of(ownerId: string, version: number): Promise<KnownItem[]> {
+  async of(ownerId: string, version: number, inTurn: InTurn): Promise<KnownItem[]> {
     const cached = this.#cache.get(ownerId);
     if (cached?.version === version) return cached.items;
     const key = `${ownerId} ${version}`;
-    const reading = this.#reading.get(key) ?? this.#read(ownerId, version).finally(() => this.#reading.delete(key));
+    const reading =
+      this.#reading.get(key) ?? this.#read(ownerId, version, inTurn).finally(() => this.#reading.delete(key));
     this.#reading.set(key, reading);
     return reading;
   }
 
-  async #read(ownerId: string, version: number): Promise<KnownItem[]> {
-    const query = this.#db
+  /** Newest first. An item that changes meanwhile raises the version, so the next question reads them all again. */
+  async #read(ownerId: string, version: number, inTurn: InTurn): Promise<KnownItem[]> {
+    const newestFirst = this.#db
       .selectFrom('context_items')
       .select(['id', 'claim', 'classification', 'raw_excerpt', 'import_key'])
-      .where('owner_id', '=', ownerId);
+      .select(sql<string>`created_at::text`.as('created'))
+      .where('owner_id', '=', ownerId)
+      .orderBy('created_at', 'desc')
+      .orderBy('id', 'desc')
+      .limit(ITEMS_PER_STEP);
     const items: KnownItem[] = [];
-    let length = 0;
-    for (const row of await query.orderBy('created_at', 'desc').execute()) {
-      items.push(know(row));
-      length += claimText(row.claim).length + (row.raw_excerpt?.length ?? 0);
-      if (length < TURN_LENGTH) continue;
-      length = 0;
-      await setImmediate();
+    for (let page: typeof newestFirst | undefined = newestFirst; page; ) {
+      const query: typeof newestFirst = page;
+      const last = await inTurn(async () => {
+        const rows = await query.execute();
+        items.push(...rows.map(know));
+        return rows[ITEMS_PER_STEP - 1];
+      });
+      page = last && newestFirst.where(sql<boolean>`(created_at, id) < (${last.created}::timestamptz, ${last.id})`);
     }
     this.#cache.set(ownerId, { version, items });
     return items;

@@ -1,111 +1,73 @@
-import { setImmediate } from 'node:timers/promises';
-import {
-  type Claim,
-  hasCode,
-  type ImportFormat,
-  KeystoneError,
-  MAX_EXCERPT_LENGTH,
-  type Output,
-} from '@keystone/contracts';
+import { hasCode, type ImportFormat, KeystoneError } from '@keystone/contracts';
 import { policyVersion } from '@keystone/dlp';
-import { storableText } from '@keystone/http';
-import { newId, sha256 } from '@keystone/runtime';
-import type { Handler } from '../context.ts';
+import { sql } from 'kysely';
+import type { Call, Db, Handler } from '../context.ts';
 import { type ContextAgent, dlpOf } from '../context-agent.ts';
 import { wakeProposals } from '../items/proposals.ts';
-import { changeItems, cleaner, requireRoom } from '../items/store.ts';
-import type { Importer } from './piece.ts';
+import { changeItems, requireRoom, tooManyItems } from '../items/store.ts';
 
-const FORMATS: Record<ImportFormat, { names: RegExp; load(): Promise<Importer> }> = {
-  markdown: { names: /\.(md|markdown|txt)$/i, load: async () => (await import('./markdown.ts')).readMarkdown },
-  mbox: { names: /(^|[./])(mbox|mbx)$/i, load: async () => (await import('./mbox.ts')).readMbox },
-  slack: { names: /\.zip$/i, load: async () => (await import('./slack.ts')).readSlack },
+const FILE_NAMES: Record<ImportFormat, RegExp> = {
+  markdown: /\.(md|markdown|txt)$/i,
+  mbox: /(^|[./])(mbox|mbx)$/i,
+  slack: /\.zip$/i,
 };
 
-const SENTENCE_LENGTH = 300;
-const GIVES_A_REASON = /\b(because|since|due to|so that|the reason|in order to)\b/i;
-/** An imported claim gets middling confidence, since nobody has confirmed it yet. */
-const IMPORTED_CONFIDENCE = 0.5;
-const INSERT_BATCH = 500;
+const KEYS_PER_STEP = 500;
 
-/** Drafts a claim from the title or opening and the first reason given. The owner or a model can improve it later. */
-function firstClaim(title: string, text: string): Claim {
-  const sentences = text.split(/(?<=[.!?])\s+|(?<=[。！？])|\n/u).filter((one) => one.trim() && !one.startsWith('>'));
-  const short = (sentence = ''): string => storableText(sentence.trim().slice(0, SENTENCE_LENGTH));
-  const decision = short(title.trim() || sentences[0]) || 'Untitled';
-  return {
-    decision,
-    reason: short(sentences.find((one) => GIVES_A_REASON.test(one))),
-    confidence: IMPORTED_CONFIDENCE,
-  };
+/** Refuses a file that does not fit, before any of it is stored. Gives the version of the items that it counted. */
+async function requireRoomFor({ db, caller, settings, inTurn }: Call, keys: readonly string[]): Promise<number> {
+  const { rows } = await sql<{ count: number; version: number | null }>`
+    select (select count(*) from context_items where owner_id = ${caller.id}) as count,
+      (select items_version from context_agents where owner_id = ${caller.id}) as version`.execute(db);
+  const distinct = [...new Set(keys)];
+  let total = (rows[0]?.count ?? 0) + distinct.length;
+  for (let at = 0; at < distinct.length && total > settings.maxItemsPerPerson; at += KEYS_PER_STEP) {
+    const stored = db
+      .selectFrom('context_items')
+      .select('id')
+      .where('owner_id', '=', caller.id)
+      .where(sql<boolean>`import_key = any(${distinct.slice(at, at + KEYS_PER_STEP)}::text[])`);
+    total -= (await inTurn(() => stored.execute())).length;
+  }
+  if (total > settings.maxItemsPerPerson) throw tooManyItems(settings, total);
+  return rows[0]?.version ?? 0;
 }
 
-export const importItems: Handler<'importItems', ContextAgent> = async (call, { content, name, format }) => {
+/** Stores the file in steps. If they are cut short, importing it again adds the rest. */
+export const importItems: Handler<'importItems', ContextAgent> = async (call, { content, name, format: stated }) => {
   const { db, caller, settings } = call;
-  const source_type = format ?? (Object.keys(FORMATS) as ImportFormat[]).find((one) => FORMATS[one].names.test(name));
-  if (!source_type) throw new KeystoneError('import.unreadable', "The file's name does not tell its format.");
+  const format = stated ?? (Object.keys(FILE_NAMES) as ImportFormat[]).find((one) => FILE_NAMES[one].test(name));
+  if (!format) throw new KeystoneError('import.unreadable', "The file's name does not tell its format.");
   if (content.length === 0) throw new KeystoneError('import.unreadable', 'The file is empty.');
   const dlp = await dlpOf(call);
-  const clean = cleaner(dlp);
-  const common = {
-    owner_id: caller.id,
-    source_type,
-    classification: 'restricted',
-    dlp_version: policyVersion(dlp),
-    proposal_wanted: Boolean(call.chat),
-  } as const;
+  const { keys, batches, unreadable } = await call.importThreads.run(
+    'readImport',
+    { content, name, format, dlp, maxBytes: settings.maxUploadBytes, maxItems: settings.maxItemsPerPerson },
+    { owner: call.turnOwner, moves: content },
+  );
 
-  const unreadable: Output<'importItems'>['unreadable'] = [];
-  const texts: { title: string; excerpt: string; import_key: string }[] = [];
-  for await (const piece of (await FORMATS[source_type].load())(content, name, { maxBytes: settings.maxUploadBytes })) {
-    if (texts.length + unreadable.length > settings.maxItemsPerPerson)
-      throw new KeystoneError('limit.items', `The file holds more than ${settings.maxItemsPerPerson} items.`);
-    await setImmediate();
-    try {
-      if (piece.kind === 'unreadable') unreadable.push({ where: piece.where, reason: piece.reason });
-      else {
-        // The text is scanned before it is split, so that DLP finds a secret that would lie across two items.
-        const [title, text] = [clean(piece.title ?? ''), clean(piece.text)];
-        // The key hashes the original text, so a new DLP policy does not make it look new. The salt stops anyone
-        // confirming a guess.
-        const key = sha256(
-          `${dlp.salt}\n${piece.title ?? ''}\n${piece.text}`.normalize('NFC').replace(/\s+/g, ' ').trim(),
-        );
-        for (let at = 0; at < text.length; at += MAX_EXCERPT_LENGTH)
-          texts.push({
-            title,
-            excerpt: storableText(text.slice(at, at + MAX_EXCERPT_LENGTH)),
-            import_key: `${key}.${at}`,
-          });
-      }
-    } catch (error) {
-      if (!hasCode(error, 'item.withheld')) throw error;
-      unreadable.push({ where: piece.where, reason: error.message });
-    }
+  let ownVersion = await requireRoomFor(call, keys);
+  async function store(trx: Db, version: number, batch: string): Promise<number> {
+    const { numAffectedRows } = await sql`
+      insert into context_items
+        (id, claim, raw_excerpt, import_key, owner_id, source_type, classification, dlp_version, proposal_wanted)
+      select id, claim, raw_excerpt, import_key,
+        ${caller.id}, ${format}, 'restricted', ${policyVersion(dlp)}, ${Boolean(call.chat)}
+      from json_to_recordset(${batch}) as item (id text, claim jsonb, raw_excerpt text, import_key text)
+      on conflict do nothing`.execute(trx);
+    // The room that was counted holds only while nothing else changes the items.
+    if (version !== ++ownVersion) await requireRoom(trx, call, caller.id);
+    return Number(numAffectedRows);
   }
-
-  const imported = await changeItems(db, caller.id, async (trx) => {
-    let added = 0;
-    for (let at = 0; at < texts.length; at += INSERT_BATCH) {
-      const rows = texts.slice(at, at + INSERT_BATCH).map(({ title, excerpt, import_key }) => ({
-        ...common,
-        id: newId(),
-        claim: JSON.stringify(firstClaim(title, excerpt)),
-        raw_excerpt: excerpt,
-        import_key,
-      }));
-      added += (
-        await trx
-          .insertInto('context_items')
-          .values(rows)
-          .onConflict((conflict) => conflict.doNothing())
-          .returning('id')
-          .execute()
-      ).length;
-    }
-    await requireRoom(trx, call, caller.id);
-    return added;
-  });
-  if (call.chat) await wakeProposals(call, caller.id);
-  return { imported, already_imported: texts.length - imported, unreadable };
+  let imported = 0;
+  try {
+    for (const batch of batches)
+      imported += await call.inTurn(() => changeItems(db, caller.id, (trx, version) => store(trx, version, batch)));
+  } catch (error) {
+    if (!hasCode(error, 'limit.items')) throw error;
+    throw new KeystoneError('limit.items', `Other items took the room, after ${imported} of this file's were stored.`);
+  } finally {
+    if (call.chat && imported > 0) await wakeProposals(call, caller.id);
+  }
+  return { imported, already_imported: keys.length - imported, unreadable };
 };

@@ -9,7 +9,7 @@ import { changeItems } from './store.ts';
 
 const JOB = 'item-rescan';
 const SWEEP_MS = 60_000;
-const BATCH = 200;
+const BATCH = 40;
 const TEXT = ['claim', 'raw_excerpt', 'proposal', 'source_type'] as const;
 
 async function rescanOwner(
@@ -23,31 +23,38 @@ async function rescanOwner(
   const outdated = sql<boolean>`owner_id = ${owner.id} and dlp_version <> ${dlp_version}`;
   let more = await context.db.selectFrom('context_items').select('id').where(outdated).limit(1).executeTakeFirst();
   while (more) {
-    more = await changeItems(context.db, owner.id, async (trx) => {
-      const batch = await trx
-        .selectFrom('context_items')
-        .select(['id', ...TEXT])
-        .where(outdated)
-        .limit(BATCH)
-        .execute();
-      for (const { id, ...stored } of batch) {
-        const subject = { kind: 'item', id, organisation_id: owner.organisation_id, space_id: null } as const;
-        const rescan = await rescanKeepingOriginals({ ...context, db: trx }, subject, stored, (item) => ({
-          source_type: clean(item.source_type),
-          claim: mapText(item.claim, clean),
-          raw_excerpt: item.raw_excerpt && clean(item.raw_excerpt),
-          proposal: item.proposal && { ...item.proposal, claim: mapText(item.proposal.claim, clean) },
-        }));
-        const { claim, proposal, ...plain } = rescan.fields;
-        await trx
-          .updateTable('context_items')
-          .set({ ...plain, claim: JSON.stringify(claim), proposal: proposal && JSON.stringify(proposal), dlp_version })
-          .where('id', '=', id)
+    more = await context.inTurn(() =>
+      changeItems(context.db, owner.id, async (trx) => {
+        const batch = await trx
+          .selectFrom('context_items')
+          .select(['id', ...TEXT])
+          .where(outdated)
+          .limit(BATCH)
           .execute();
-        await rescan.keepOriginals(trx);
-      }
-      return batch[BATCH - 1];
-    });
+        for (const { id, ...stored } of batch) {
+          const subject = { kind: 'item', id, organisation_id: owner.organisation_id, space_id: null } as const;
+          const rescan = await rescanKeepingOriginals({ ...context, db: trx }, subject, stored, (item) => ({
+            source_type: clean(item.source_type),
+            claim: mapText(item.claim, clean),
+            raw_excerpt: item.raw_excerpt && clean(item.raw_excerpt),
+            proposal: item.proposal && { ...item.proposal, claim: mapText(item.proposal.claim, clean) },
+          }));
+          const { claim, proposal, ...plain } = rescan.fields;
+          await trx
+            .updateTable('context_items')
+            .set({
+              ...plain,
+              claim: JSON.stringify(claim),
+              proposal: proposal && JSON.stringify(proposal),
+              dlp_version,
+            })
+            .where('id', '=', id)
+            .execute();
+          await rescan.keepOriginals(trx);
+        }
+        return batch[BATCH - 1];
+      }),
+    );
   }
 }
 

@@ -27,7 +27,7 @@ async function findInTree(
   if (!(path || request.repo_url || request.space_id || request.source_id))
     return listRepositories(scope, request, page, call);
   const isWanted = (other: string): boolean => other === path;
-  if (!(await scope.list(isWanted)).some(isShown)) return listFolder(scope, path, page);
+  if (!(await scope.list(isWanted)).some(isShown)) return call.inTurn(() => listFolder(scope, path, page));
   return listOutlines(call, scope, await scope.files(isWanted), page);
 }
 

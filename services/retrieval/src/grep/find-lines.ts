@@ -4,6 +4,7 @@ import type { RetrievalCall } from '../call.ts';
 import { comparePositions, type Position } from '../exploring/listing.ts';
 import { grepPosition } from '../kinds.ts';
 import { compareText, present, type Scope, type ScopeFile } from '../scope/scope.ts';
+import { pathOrder } from './path-order.ts';
 import type { FileToScan, Scan, Scanned, ShownLine } from './scan-files.ts';
 
 export interface Search extends Pick<Scan, 'pattern' | 'contextLines'> {
@@ -25,28 +26,51 @@ export interface Found {
 /** A turn starts small, since a cold cache has to fetch the text of each segment in it. */
 const FIRST_TURN_FILES = 32;
 const MAX_TURN_FILES = 2048;
+const SEGMENTS_PER_STEP = 500;
+/** Sorting more files than this costs more than the trip to a thread. */
+const MAX_SORTED_HERE = 1000;
 
 /** The visible files that may hold a match, by source and then by path. */
-export async function candidates(scope: Scope, pattern: Pattern, filter: FileFilter | undefined): Promise<ScopeFile[]> {
+export async function candidates(
+  call: RetrievalCall,
+  scope: Scope,
+  pattern: Pattern,
+  filter: FileFilter | undefined,
+): Promise<ScopeFile[]> {
   const query = ngramQuery(pattern);
   const [entries, ngrams] = await Promise.all([
     scope.entries(scope.segments),
     query === undefined ? [] : scope.part(scope.segments, 'ngrams'),
   ]);
   const files: ScopeFile[] = [];
-  for (const [index, origin] of scope.segments.entries()) {
-    const listed = entries[index] ?? [];
-    // A stale index is of text that today's policy would redact otherwise.
-    const part = origin.stale ? undefined : ngrams[index];
-    for (const number of query && part ? candidateFiles(part, query) : listed.keys()) {
-      const { path = '', contentId = null, reason = null } = listed[number] ?? {};
-      if (contentId === null || origin.visible?.has(number) === false || filter?.(path) === false) continue;
-      files.push({ origin, number, path, contentId, reason });
-    }
+  for (let from = 0; from < scope.segments.length; from += SEGMENTS_PER_STEP) {
+    await call.inTurn(() => {
+      for (const [offset, origin] of scope.segments.slice(from, from + SEGMENTS_PER_STEP).entries()) {
+        const listed = entries[from + offset] ?? [];
+        // A stale index is of text that today's policy would redact otherwise.
+        const part = origin.stale ? undefined : ngrams[from + offset];
+        for (const number of query && part ? candidateFiles(part, query) : listed.keys()) {
+          const { path = '', contentId = null, reason = null } = listed[number] ?? {};
+          if (contentId === null || origin.visible?.has(number) === false || filter?.(path) === false) continue;
+          files.push({ origin, number, path, contentId, reason });
+        }
+      }
+    });
   }
-  return files.sort(
-    (a, b) => compareText(grepPosition(a.origin), grepPosition(b.origin)) || compareText(a.path, b.path),
-  );
+  return inOrder(call, scope, files);
+}
+
+async function inOrder({ threads, turnOwner }: RetrievalCall, scope: Scope, files: ScopeFile[]): Promise<ScopeFile[]> {
+  const positions = [...new Set(scope.segments.map(grepPosition))].sort(compareText);
+  const groupAt = new Map(positions.map((position, group) => [position, group]));
+  const groupOf = new Map(scope.segments.map((segment) => [segment, groupAt.get(grepPosition(segment))]));
+  const paths = {
+    groups: new Uint32Array(files.map(({ origin }) => groupOf.get(origin) as number)),
+    paths: files.map(({ path }) => path).join('\0'),
+  };
+  const order =
+    files.length > MAX_SORTED_HERE ? await threads.run('pathOrder', paths, { owner: turnOwner }) : pathOrder(paths);
+  return Array.from(order, (place) => files[place] as ScopeFile);
 }
 
 /** Scans the files in order, in a worker thread, until the page is full and the count is done or at its limit. */

@@ -5,7 +5,7 @@ import { sourceHeader } from '../answer/passage.ts';
 import type { RetrievalCall } from '../call.ts';
 import { exploring } from '../exploring/frame.ts';
 import { type Entry, type Listing, locate, type Page } from '../exploring/listing.ts';
-import { pathFilter } from '../find-hits.ts';
+import { pathFilter } from '../filters.ts';
 import { grepPosition } from '../kinds.ts';
 import type { Scope, ScopeFile } from '../scope/scope.ts';
 import { candidates, findLines } from './find-lines.ts';
@@ -23,7 +23,7 @@ async function find(scope: Scope, request: Input<'grep'>, page: Page, call: Retr
   const { regex, word, output: unit, context_lines: contextLines } = request;
   const pattern = { pattern: request.pattern, regex, word, ignoreCase: request.ignore_case };
   const filter = pathFilter(request);
-  const files = await candidates(scope, compile(pattern), filter);
+  const files = await candidates(call, scope, compile(pattern), filter);
   const limit = Math.min(page.limit, Math.ceil(MAX_GATHERED_LINES / (2 * contextLines + 1)));
   const found = await findLines(call, scope, files, { pattern, contextLines, unit, after: page.after, limit });
 

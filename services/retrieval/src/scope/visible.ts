@@ -82,7 +82,7 @@ export async function visibleContents(
     const source = shareSource(share, ofShares.spaces[share.space_id] ?? ofShares.organisation, positionOf);
     sources.push(source);
     for (const file of share.files) {
-      const shared = await call.shares.get(file);
+      const shared = await call.shares.get(call, file);
       const { classification } = share;
       if (shared) stored.push({ id: file.stamp, source, classification, visible: undefined, stale: true, shared });
     }

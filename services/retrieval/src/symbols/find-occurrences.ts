@@ -44,16 +44,18 @@ export async function findOccurrences(
   filter: FileFilter | undefined,
 ): Promise<{ found: FileOccurrence[]; unparsed: number }> {
   const [indexes, entries] = await Promise.all([storedIndexes(scope, scope.segments), scope.entries(scope.segments)]);
-  const stored = scope.segments.flatMap((origin, place) => {
-    const index = indexes[place];
-    if (index === undefined) return [];
-    return index.occurrences(name).flatMap((occurrence) => {
-      const number = occurrence.file;
-      const entry = entries[place]?.[number] as SegmentEntry & { contentId: string };
-      if (origin.visible?.has(number) === false || filter?.(entry.path) === false) return [];
-      return { file: { ...entry, origin, number }, index, occurrence };
-    });
-  });
+  const stored = await call.inTurn(() =>
+    scope.segments.flatMap((origin, place) => {
+      const index = indexes[place];
+      if (index === undefined) return [];
+      return index.occurrences(name).flatMap((occurrence) => {
+        const number = occurrence.file;
+        const entry = entries[place]?.[number] as SegmentEntry & { contentId: string };
+        if (origin.visible?.has(number) === false || filter?.(entry.path) === false) return [];
+        return { file: { ...entry, origin, number }, index, occurrence };
+      });
+    }),
+  );
   const unindexed = new Set(scope.segments.filter((_, place) => indexes[place] === undefined));
   if (unindexed.size === 0 || !POSSIBLE_NAME.test(name)) return { found: stored, unparsed: 0 };
 
@@ -75,7 +77,7 @@ async function textsHolding(
   filter: FileFilter | undefined,
 ): Promise<{ texts: { file: ScopeFile; text: Redacted }[]; unparsed: number }> {
   const pattern = { pattern: name, regex: false, word: /^\w+$/.test(name), ignoreCase: false };
-  const possible = (await candidates(scope, new Pattern(pattern), filter)).filter(
+  const possible = (await candidates(call, scope, new Pattern(pattern), filter)).filter(
     ({ origin, path }) => segments.has(origin) && syntaxOf(path) === 'code',
   );
   const search = { pattern, contextLines: 0, unit: 'files', after: undefined, limit: ON_DEMAND.files - 1 } as const;

@@ -6,7 +6,7 @@ import { oneLine } from '../answer/user-text.ts';
 import type { RetrievalCall } from '../call.ts';
 import { exploring } from '../exploring/frame.ts';
 import { comparePositions, type Entry, type Listing, locate, type Page, type Position } from '../exploring/listing.ts';
-import { pathFilter } from '../find-hits.ts';
+import { pathFilter } from '../filters.ts';
 import { clip } from '../grep/scan-files.ts';
 import { present, type Scope, type ScopeFile } from '../scope/scope.ts';
 import { type FileOccurrence, findOccurrences } from './find-occurrences.ts';

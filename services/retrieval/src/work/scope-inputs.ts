@@ -1,6 +1,5 @@
 import type { LensScope } from '@keystone/contracts';
 import { sharedRead } from '@keystone/db';
-import { type FileFilter, fileFilter } from '@keystone/search';
 import { sql } from 'kysely';
 import type { Call, Db } from '../context.ts';
 import type { SharedWork } from '../scope/scope.ts';
@@ -52,10 +51,4 @@ export async function loadSharedWork(
   const shares = request.share_id || ids.length > 0 ? await api.openShares({ named: request.share_id, ids }) : [];
   const hidesMemories = !request.checksMemories || (idsOf('memory').length > 0 && !(await api.getFeatures()).memory);
   return { lens, shares, claimedSpaceIds: idsOf('claim'), hidesMemories };
-}
-
-export function lensFilter({ paths, languages }: LensScope): FileFilter {
-  const byPath = fileFilter(paths);
-  const byLanguage = languages.flatMap((language) => fileFilter([], language) ?? []);
-  return (path) => (byPath?.(path) ?? true) && (byLanguage.length === 0 || byLanguage.some((passes) => passes(path)));
 }

@@ -1,11 +1,12 @@
-import { setImmediate } from 'node:timers/promises';
 import type { OpenShare } from '@keystone/contracts';
 import { sha256 } from '@keystone/runtime';
-import { buildSegment, openSegment, type Segment } from '@keystone/search';
+import type { Threads } from '@keystone/runtime/threads';
+import { openSegment, type Segment } from '@keystone/search';
 import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Db } from '../context.ts';
 import { FileText } from '../file-text.ts';
+import type { FinderTasks } from '../finder.worker.ts';
 
 export interface IndexedFile {
   path: string;
@@ -28,7 +29,10 @@ export class ShareCache {
   }
 
   /** Undefined if the file has been deleted since it was listed. */
-  async get({ id, path, stamp }: OpenShare['files'][number]): Promise<IndexedFile | undefined> {
+  async get(
+    { threads, turnOwner }: { threads: Threads<FinderTasks>; turnOwner?: string | undefined },
+    { id, path, stamp }: OpenShare['files'][number],
+  ): Promise<IndexedFile | undefined> {
     const known = this.#files.get(stamp);
     if (known?.path === path) return known;
     const row = await this.#db
@@ -39,11 +43,9 @@ export class ShareCache {
     if (!row) return undefined;
     const { text } = row;
     const contentId = sha256(text);
-    const data = buildSegment([{ path, contentId, text }]);
+    const data = await threads.run('buildSegment', [{ path, contentId, text }], { owner: turnOwner });
     const indexed = { path, contentId, segment: openSegment(data), file: new FileText(text, []) };
     this.#files.set(stamp, indexed, { size: data.length + 2 * text.length });
-    // Other requests get their turn between the files of a large share.
-    await setImmediate();
     return indexed;
   }
 }
