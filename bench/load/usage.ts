@@ -1,26 +1,38 @@
 // What processes have used, from /proc, so on Linux only.
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 
 /** /proc counts in hundredths of a second, whatever the kernel's own tick. */
 const TICK_MS = 10;
+const PAGE_BYTES = Number(execFileSync('getconf', ['PAGESIZE']));
 
-function statOf(pid: string): { pid: number; parent: number; ticks: number }[] {
+interface Stat {
+  pid: number;
+  parent: number;
+  ticks: number;
+  /** Resident. */
+  pages: number;
+}
+
+function statOf(pid: string): Stat[] {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     // Its own user and system time, and those of the children that have ended.
     const ticks = fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
-    return [{ pid: Number(pid), parent: Number(fields[1]), ticks }];
+    return [{ pid: Number(pid), parent: Number(fields[1]), ticks, pages: Number(fields[21]) }];
   } catch {
     // It ended between the listing and the read.
     return [];
   }
 }
 
+const processes = (): Stat[] => readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? statOf(name) : []));
+
 /** The CPU time of each process with its children, which for Postgres are its connections. */
 export function cpuMs(pids: readonly (number | undefined)[]): number[] {
-  const all = readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? statOf(name) : []));
+  const all = processes();
   return pids.map((root) =>
     all.reduce((sum, { pid, parent, ticks }) => (pid === root || parent === root ? sum + ticks * TICK_MS : sum), 0),
   );
@@ -38,6 +50,12 @@ export async function withCpu<Result>(
 
 export function residentMegabytes(pid: number | undefined): number {
   return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+}
+
+/** With the processes that it has started, such as the parser of documents. */
+export function residentMegabytesWithChildren(root: number | undefined): number {
+  const family = processes().filter(({ pid, parent }) => pid === root || parent === root);
+  return family.reduce((sum, { pages }) => sum + pages * PAGE_BYTES, 0) / 2 ** 20;
 }
 
 export function machine(): string {
