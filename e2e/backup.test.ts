@@ -5,6 +5,7 @@ import { textOf } from '@keystone/client';
 import { VERSION } from '@keystone/contracts';
 import { PARTS_VERSION } from '@keystone/search';
 import {
+  addAuthenticator,
   addSource,
   eventually,
   fileOutcomes,
@@ -59,6 +60,7 @@ t.test('an embedded deployment moves whole, and its secret can be replaced', asy
   await owner.api.putAgentFile({ ...instructions, content: 'Use tabs.' });
   await owner.api.putAgentFile({ ...instructions, content: 'Use spaces.', version: 1 });
   const { id: webhook_id, url } = await owner.api.createWebhook({ url: source.repo.url, types: ['nothing'] });
+  const app = await addAuthenticator(ana);
   const passages = async ({ api }) => (await api.retrieve({ query: 'refund', space_id })).passages;
   const answers = [await passages(owner), await passages(ana)];
   t.same(
@@ -92,7 +94,7 @@ t.test('an embedded deployment moves whole, and its secret can be replaced', asy
   t.match((await runCli(['restore', file], { env })).stderr, 'already has tables');
 
   const server = await serve(t, env);
-  const people = [await signIn(server.url, owner), await signIn(server.url, ana)];
+  const people = [await signIn(server.url, owner), await signIn(server.url, { ...ana, code: await app.code() })];
   t.same([await passages(people[0]), await passages(people[1])], answers);
   t.equal((await people[0].api.getWebhook({ webhook_id })).url, url, 'encrypted values decrypt');
   t.match((await people[0].api.listAgentFiles({ space_id })).items, [{ path: 'AGENTS.md', version: 2 }]);

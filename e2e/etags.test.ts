@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { changeLatest } from '@keystone/client';
 import { EDITABLE, editableOf, routeNames, routes } from '@keystone/contracts';
-import { operatorOf, outcome, sharedDeployment, startIdentityProvider, startOrg } from '@keystone/testkit';
+import {
+  addAuthenticator,
+  operatorOf,
+  outcome,
+  sharedDeployment,
+  startIdentityProvider,
+  startOrg,
+} from '@keystone/testkit';
 import t from 'tap';
 import { ROUTES } from './promises/endpoints.ts';
 import { furnishOrganisation } from './promises/furnish.ts';
@@ -27,6 +34,7 @@ await api.setSso(provider);
 await api.setGrant({ space_id: things.space_id, principal_id: ana.id, role: 'reader' });
 await api.setCodeHostLink({ connection_id: things.connection_id, user_id: ana.id, host_user_id: '1' });
 await operator.api.setSsoDomain({ domain, organisation_id });
+await addAuthenticator(abroad.owner);
 
 const named = (now, n) => ({ name: `${now.name.slice(0, 50)} ${n}` });
 /** For each editable thing, an edit that differs from how it is `now`. */
@@ -53,6 +61,7 @@ const EDITS = {
   organisation: named,
   pairSession: (now) => ({ status: now.status === 'open' ? 'ended' : 'open' }),
   presenceSetting: (now) => ({ visible: !now.visible }),
+  secondFactorPolicy: (now) => ({ required: !now.required }),
   serviceAccount: named,
   share: (_, n) => ({ files: [{ path: 'notes.md', content: `Note ${n}` }] }),
   source: (_, n) => ({ exclude: [`old-${n}/`] }),
@@ -64,7 +73,7 @@ const EDITS = {
 };
 
 const endpoint = (name) => ROUTES.find((route) => route.name === name);
-const personFor = (kind) => (kind === 'ssoDomain' ? operator : owner);
+const personFor = (kind) => ({ ssoDomain: operator, secondFactorPolicy: abroad.owner })[kind] ?? owner;
 const requestFor = (name) => ({ ...requestTo(endpoint(name), filling), ...(/SsoDomain/.test(name) && { domain }) });
 
 async function withEtag(person, name, input, ifMatch) {

@@ -31,6 +31,8 @@ export const administrationViews: Views = async ({ owner, ana, ben, guest, group
     'admin-service-accounts': 'service-accounts',
     'admin-sso': 'sign-on',
     'admin-scim': 'sign-on?tab=scim',
+    'admin-second-factor': 'sign-on?tab=second-factor',
+    'second-factors': 'second-factors',
     'admin-clients': 'sign-on?tab=clients',
     'admin-readers': `access-review?space=${space_id}`,
     'admin-readable': `access-review?tab=person&person=${ana.id}`,

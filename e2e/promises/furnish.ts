@@ -1,4 +1,12 @@
-import { addSource, connectionSettled, mockCodeHost, type Person, type Teardown } from '@keystone/testkit';
+import {
+  addAuthenticator,
+  addPerson,
+  addSource,
+  connectionSettled,
+  mockCodeHost,
+  type Person,
+  type Teardown,
+} from '@keystone/testkit';
 import type { Filling, Things } from './requests.ts';
 
 /** One of each thing that a space holds. `text` is in all of them. */
@@ -43,6 +51,7 @@ async function furnishAdministration(t: Teardown, owner: Person): Promise<Fillin
   await connectionSettled(owner, connection_id);
   const things = {
     connection_id,
+    second_factor_id: (await addAuthenticator(await addPerson(owner, 'careful'))).id,
     key_id: (await api.createMcpKey({ name: 'Agent' })).id,
     invitation_id: (await api.createInvitation({ email: 'invited@example.com' })).id,
     scim_token_id: (await api.createScimToken({ name: 'Directory' })).id,

@@ -41,6 +41,7 @@ export const EDITABLE = {
   organisation: { read: 'getOrganisation', writes: ['updateOrganisation', 'deleteOrganisation'] },
   pairSession: { read: 'getPairSession', writes: ['updatePairSession', 'deletePairSession'] },
   presenceSetting: { read: 'getPresenceSetting', writes: ['setPresenceSetting'], hasDefault: true },
+  secondFactorPolicy: { read: 'getSecondFactorPolicy', writes: ['setSecondFactorPolicy'], hasDefault: true },
   serviceAccount: { read: 'getServiceAccount', writes: ['updateServiceAccount', 'deleteServiceAccount'] },
   share: { read: 'getShare', writes: ['updateShare', 'uploadShareFile', 'revokeShare'] },
   source: { read: 'getSource', writes: ['updateSource', 'deleteSource'] },

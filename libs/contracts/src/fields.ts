@@ -18,6 +18,8 @@ export const Email = z
 
 export const Password = z.string().min(8).max(1024);
 
+export const OneTimeCode = z.string().max(100).describe('A code from your authenticator app, or a recovery code');
+
 /** The input of every list. */
 export const paging = {
   limit: z.int().min(1).max(1000).default(100).describe('The most items to return'),

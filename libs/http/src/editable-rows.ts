@@ -44,6 +44,7 @@ export const EDITABLE_ROWS: Record<EditableName, Locate> = {
   organisation: byId('organisations', 'organisation_id'),
   pairSession: byId('work_records', 'pair_session_id'),
   presenceSetting: (_input, { id }) => row('work_records', { user_id: id, kind: 'presence_opt_out' }),
+  secondFactorPolicy: ofOrganisation('second_factor_policies'),
   serviceAccount: byId('service_accounts', 'service_account_id'),
   share: byId('work_records', 'share_id'),
   source: byId('sources', 'source_id'),

@@ -36,6 +36,8 @@ export interface Deployment extends DeploymentHandle {
 export interface DeploymentOptions {
   topology?: Topology;
   env?: Env;
+  /** Makes the public URL `localhost`, since passkeys do not work at an IP address. */
+  named?: boolean;
   /** Split only: the services of each process, where `[]` is all of them. Defaults to a process for each. */
   processes?: string[][];
 }
@@ -52,7 +54,7 @@ export async function startDeployment(options: DeploymentOptions = {}): Promise<
   const gatewayFirst = SERVICE_NAMES.toSorted((a, b) => Number(b === 'mcp-gateway') - Number(a === 'mcp-gateway'));
   const groups = split ? (options.processes ?? gatewayFirst.map((name) => [name])) : [[]];
   const ports = await Promise.all(groups.map(freePort));
-  const url = `http://127.0.0.1:${ports[0]}`;
+  const url = `http://${options.named ? 'localhost' : '127.0.0.1'}:${ports[0]}`;
   const operator = { email: 'operator@example.com', password: randomBytes(12).toString('hex') };
   const env: Env = {
     KEYSTONE_DATA_DIR: dataDir,
@@ -63,6 +65,7 @@ export async function startDeployment(options: DeploymentOptions = {}): Promise<
     KEYSTONE_SOURCE_ROOTS: await realpath(tmpdir()),
     ...(postgres &&
       redis && { KEYSTONE_DATABASE_URL: postgres.url, KEYSTONE_REDIS_URL: redis.url, KEYSTONE_PUBLIC_URL: url }),
+    ...(options.named && { KEYSTONE_PUBLIC_URL: url }),
     ...options.env,
   };
   const processes = groups.map((services, index) => serverProcess(ports[index] as number, services, env, logFile));

@@ -1,4 +1,5 @@
 export type { Edition, MockSite } from './atlassian-site.ts';
+export * from './authenticator.ts';
 export * from './browser.ts';
 export * from './certificate.ts';
 export * from './cli.ts';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { type Api, createClient } from '@keystone/client';
-import { KeystoneError, type OrganisationRole } from '@keystone/contracts';
+import { KeystoneError, type OrganisationRole, type Request } from '@keystone/contracts';
 import type { DeploymentHandle } from './deployment.ts';
 
 export interface Person {
@@ -16,8 +16,8 @@ export interface Person {
   fetch(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<Response>;
 }
 
-export async function signIn(url: string, { email, password }: { email: string; password: string }): Promise<Person> {
-  const { access_token: token } = await createClient({ url }).login({ email, password });
+export async function signIn(url: string, { email, password, code }: Request<'login'>): Promise<Person> {
+  const { access_token: token } = await createClient({ url }).login({ email, password, code });
   const api = createClient({ url, token });
   const { id, organisation_id } = await api.getMe();
   const send: Person['fetch'] = (method, path, body, headers) =>

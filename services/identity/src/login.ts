@@ -4,6 +4,8 @@ import { sha256 } from '@keystone/runtime';
 import { sql } from 'kysely';
 import type { Call, Handler } from './context.ts';
 import { hashPassword, passwordMatches } from './passwords.ts';
+import type { Account } from './second-factor/requirement.ts';
+import { verifySecondFactor } from './second-factor/verify.ts';
 import { startSession } from './sessions.ts';
 import { allowPassword } from './sso/requirement.ts';
 
@@ -13,11 +15,6 @@ const WINDOW_SECONDS = 300;
  * someone out.
  */
 const SPREAD_FACTOR = 20;
-
-interface Account {
-  id: string;
-  organisation_id: string;
-}
 
 function throttle(
   { queue, settings, caller }: Call,
@@ -90,5 +87,13 @@ export async function checkPassword(call: Call, input: Input<'login'>): Promise<
   return account;
 }
 
-export const login: Handler<'login'> = async (call, input) =>
-  startSession(call.db, call.caller, await checkPassword(call, input), 'password');
+export const login: Handler<'login'> = async (call, input) => {
+  const account = await checkPassword(call, input);
+  return startSession(
+    call.db,
+    call.caller,
+    account,
+    'password',
+    await verifySecondFactor(call, account, { code: input.code }),
+  );
+};

@@ -25,6 +25,15 @@ import {
   updateOrganisation,
 } from './organisations.ts';
 import { createScimToken, listScimTokens, revokeScimToken } from './scim/tokens.ts';
+import {
+  addTotp,
+  listSecondFactors,
+  removeSecondFactor,
+  replaceRecoveryCodes,
+  resetSecondFactors,
+  startTotp,
+} from './second-factor/factors.ts';
+import { getSecondFactorPolicy, listPeopleWithoutSecondFactor, setSecondFactorPolicy } from './second-factor/policy.ts';
 import * as serviceAccounts from './service-accounts.ts';
 import * as signIns from './sign-ins.ts';
 import { deleteSso, getSso, setSso, updateSso } from './sso/connections.ts';
@@ -66,6 +75,15 @@ export const handlers: Service['handlers'] = {
   forgotPassword,
   resetPassword,
   changePassword,
+  listSecondFactors,
+  startTotp,
+  addTotp,
+  removeSecondFactor,
+  replaceRecoveryCodes,
+  resetSecondFactors,
+  getSecondFactorPolicy,
+  setSecondFactorPolicy,
+  listPeopleWithoutSecondFactor,
   deleteSso,
   getSso,
   setSso,

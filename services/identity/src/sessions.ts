@@ -4,16 +4,21 @@ import { appendRecord } from '@keystone/evidence';
 import { newId, newToken, sha256 } from '@keystone/runtime';
 import { sql } from 'kysely';
 import type { Db } from './context.ts';
+import { requirePasswordSuffices } from './second-factor/requirement.ts';
 
 export const SESSION_PREFIX = 'keystone_at_';
 const SESSION_SECONDS = 12 * 60 * 60;
 
-/** Starts a first-party sign-in for a person who has just proved who they are, by `method`. */
+/**
+ * Starts a first-party sign-in for a person who has just proved who they are, by `method` and `second_factor`. Every
+ * sign-in starts here, so no way in can forget to ask for a second factor.
+ */
 export async function startSession(
   db: Db,
   from: Caller,
   user: { id: string; organisation_id: string },
   method: string,
+  second_factor?: string,
 ): Promise<Output<'login'>> {
   const id = newId();
   const token = newToken(SESSION_PREFIX);
@@ -26,12 +31,18 @@ export async function startSession(
     credential: 'session',
     credential_id: id,
   };
+  const proof = method === 'sso' ? 'sso' : second_factor ? 'second_factor' : 'password';
   await db.transaction().execute(async (trx) => {
+    if (proof === 'password') await requirePasswordSuffices(trx, user);
     await trx
       .insertInto('sessions')
-      .values({ id, user_id: user.id, token_hash: sha256(token), client: from.client, expires_at })
+      .values({ id, user_id: user.id, token_hash: sha256(token), client: from.client, proof, expires_at })
       .execute();
-    await appendRecord(trx, caller, { type: 'sign_in', fields: { method }, erasable: { address: from.address } });
+    await appendRecord(trx, caller, {
+      type: 'sign_in',
+      fields: { method, second_factor },
+      erasable: { address: from.address },
+    });
   });
   return { access_token: token, token_type: 'Bearer', expires_in: SESSION_SECONDS };
 }

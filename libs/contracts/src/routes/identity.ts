@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Identity } from '../caller.ts';
-import { Email, Id, Name, NoContent, NoInput, Password, pageOf, paging, Timestamp } from '../fields.ts';
+import { Email, Id, Name, NoContent, NoInput, OneTimeCode, Password, pageOf, paging, Timestamp } from '../fields.ts';
 import { OrganisationRole } from '../model.ts';
 import { defineRoutes, FIRST_PARTY, FIRST_PARTY_OR_KEY, SIGN_IN } from '../route.ts';
 
@@ -51,6 +51,7 @@ export const identityRoutes = defineRoutes('identity', {
       email: Email,
       password: z.string().max(1024),
       organisation: Name.optional().describe('Its name or id, where the email is in several'),
+      code: OneTimeCode.optional(),
     }),
     output: z.object({ access_token: z.string(), token_type: z.literal('Bearer'), expires_in: z.int() }),
   },

@@ -20,6 +20,7 @@ import { oauthRoutes } from './oauth.ts';
 import { policyRoutes } from './policy.ts';
 import { retrievalRoutes } from './retrieval.ts';
 import { scimRoutes } from './scim.ts';
+import { secondFactorRoutes } from './second-factors.ts';
 import { spaceRoutes } from './spaces.ts';
 import { ssoRoutes } from './sso.ts';
 import { workRoutes } from './work/index.ts';
@@ -42,6 +43,7 @@ export const routes = {
   ...leaverRoutes,
   ...localAccountRoutes,
   ...scimRoutes,
+  ...secondFactorRoutes,
   ...ssoRoutes,
   ...retrievalRoutes,
   ...exploringRoutes,
@@ -83,6 +85,7 @@ export * from './oauth.ts';
 export * from './policy.ts';
 export * from './retrieval.ts';
 export * from './scim.ts';
+export * from './second-factors.ts';
 export * from './spaces.ts';
 export * from './sso.ts';
 export * from './work/index.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Email, Id, Name, NoContent, Password, pageOf, paging, Timestamp } from '../fields.ts';
+import { Email, Id, Name, NoContent, OneTimeCode, Password, pageOf, paging, Timestamp } from '../fields.ts';
 import { OrganisationRole } from '../model.ts';
 import { defineRoutes, SIGN_IN } from '../route.ts';
 import { User } from './identity.ts';
@@ -17,7 +17,11 @@ export type Invitation = z.infer<typeof Invitation>;
 
 /** What the `proof` of `createResetLink` holds, in an envelope for this purpose. */
 export const RESET_LINK_PURPOSE = 'reset link';
-export const ResetLinkRequest = z.object({ email: Email.optional(), organisation: Name.optional() });
+export const ResetLinkRequest = z.object({
+  email: Email.optional(),
+  organisation: Name.optional(),
+  remove_second_factors: z.boolean().default(false),
+});
 export type ResetLinkRequest = z.infer<typeof ResetLinkRequest>;
 
 const token = z.string().trim().max(200).describe('The `token` in the link');
@@ -72,7 +76,7 @@ export const localAccountRoutes = defineRoutes('identity', {
     path: '/api/v1/me/password',
     summary: 'Change your password, and end your other sign-ins',
     access: SIGN_IN,
-    input: z.object({ current_password: z.string().max(1024), new_password: Password }),
+    input: z.object({ current_password: z.string().max(1024), new_password: Password, code: OneTimeCode.optional() }),
     output: NoContent,
   },
   forgotPassword: {
@@ -88,7 +92,7 @@ export const localAccountRoutes = defineRoutes('identity', {
     path: '/api/v1/auth/password/reset',
     summary: "Set a password with a reset link's token, and end every sign-in",
     access: 'open',
-    input: z.object({ token, password: Password }),
+    input: z.object({ token, password: Password, code: OneTimeCode.optional() }),
     output: NoContent,
   },
   createResetLink: {

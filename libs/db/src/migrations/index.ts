@@ -33,6 +33,7 @@ import openRepositories from './0115-open-repositories.ts';
 import usageCounts from './0120-usage-counts.ts';
 import membersSpaces from './0150-members-spaces.ts';
 import responsiblePeople from './0160-responsible-people.ts';
+import secondFactors from './0161-second-factors.ts';
 
 /** SQL by name, run in the order of the names. A released migration is never edited: add another. */
 export const migrations: Readonly<Record<string, string>> = {
@@ -47,6 +48,7 @@ export const migrations: Readonly<Record<string, string>> = {
   '0010-devices': devices,
   '0011-oauth': oauth,
   '0160-responsible-people': responsiblePeople,
+  '0161-second-factors': secondFactors,
   '0009-events': events,
   '0020-scim': scim,
   '0021-sso': sso,

@@ -15,6 +15,9 @@ export interface UsersTable {
   created_at: CreatedAt;
 }
 
+/** How a sign-in was made: with a password alone, with a password and a second factor, or by single sign-on. */
+export type SignInProof = 'password' | 'second_factor' | 'sso';
+
 export interface IdentityTables {
   organisations: { id: string; name: string; created_at: CreatedAt };
   users: UsersTable;
@@ -35,6 +38,7 @@ export interface IdentityTables {
     user_id: string;
     token_hash: string;
     client: string | null;
+    proof: SignInProof;
     created_at: CreatedAt;
     expires_at: Date;
   };

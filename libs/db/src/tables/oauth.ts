@@ -1,5 +1,6 @@
 import type { Encrypted } from '@keystone/runtime';
 import type { CreatedAt } from './columns.ts';
+import type { SignInProof } from './identity.ts';
 
 /** Identity's. JSON from clients is kept as text, since `jsonb` refuses an escaped NUL. */
 export interface OAuthTables {
@@ -17,6 +18,8 @@ export interface OAuthTables {
     /** Null for the device flow. */
     redirect_uri: string | null;
     audience: string;
+    /** Of the sign-in that approved it. */
+    proof: SignInProof;
     created_at: CreatedAt;
     renewed_at: Date | null;
     expires_at: Date;

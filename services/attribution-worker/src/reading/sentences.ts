@@ -24,6 +24,13 @@ const METHODS: Record<string, string> = {
   client_credentials: ' with its secret',
 };
 
+const FACTORS: Record<string, string> = {
+  totp: 'an authenticator app',
+  passkey: 'a passkey',
+  recovery_code: 'a recovery code',
+};
+const factor = ({ second_factor }: EvidenceRecord): string => FACTORS[`${second_factor}`] ?? 'a second factor';
+
 function reclassified({ classification, previous_classification: before }: EvidenceRecord): string {
   return before && before !== classification ? `, from ${before} to ${classification}` : '';
 }
@@ -112,11 +119,13 @@ export const PREDICATES: Record<RecordType, Predicate> = {
   disclosure,
   erasure,
   repository_not_found: () => 'asked about a repository that they cannot read, or that is not indexed',
-  password_reset_request: (r, n) => `asked for a password reset link for ${n.of(r.user_id)}${from(r)}`,
+  password_reset_request: (r, n) =>
+    `asked for a password reset link for ${n.of(r.user_id)}${from(r)}${r.removes_second_factors ? ', which also removes their second factors' : ''}`,
   policy_bundle: (r) => `loaded the policy bundle${given(r.revision, (one) => ` ${quoted(one)}`)}`,
-  sign_in: (r) => `signed in${METHODS[`${r.method}`] ?? ''}${from(r)}`,
+  sign_in: (r) =>
+    `signed in${METHODS[`${r.method}`] ?? ''}${given(r.second_factor, () => ` and ${factor(r)}`)}${from(r)}`,
   sign_in_failure: (r, n) =>
-    `failed to sign in${given(r.user_id, (id) => ` as ${n.of(id)}`)}${METHODS[`${r.method}`] ?? ''}${from(r)}`,
+    `failed to sign in${given(r.user_id, (id) => ` as ${n.of(id)}`)}${METHODS[`${r.method}`] ?? given(r.second_factor, () => ` with ${factor(r)}`)}${from(r)}`,
   signing_key: () => 'made a new key to sign the log',
   space_acceptance: (r, n) => `${r.accepted ? 'accepted' : 'stopped accepting'} ${space(r, n)} for their own searches`,
   sso_groups_overage: (r, n) =>
@@ -225,6 +234,10 @@ export const PREDICATES: Record<RecordType, Predicate> = {
   'presence_opt_out.deleted': () => 'showed their presence again',
   'scim_token.created': did('created', 'scim_token'),
   'scim_token.revoked': did('revoked', 'scim_token'),
+  'second_factor_policy.set': (r) =>
+    r.required
+      ? `required a second factor, which ended ${counted(Number(r.sign_ins_ended ?? 0), 'sign-in')}`
+      : 'made a second factor optional',
   'service_account.created': didTo('created', 'service account'),
   'service_account.updated': (r, n) =>
     r.name ? `renamed a service account to ${quoted(r.name)}` : didTo('renamed', 'service account')(r, n),
@@ -266,6 +279,13 @@ export const PREDICATES: Record<RecordType, Predicate> = {
   'user.provisioned': didTo('provisioned', 'person'),
   'user.password_changed': (r) =>
     r.method === 'reset_link' ? 'set a new password with a reset link' : 'changed their password',
+  'user.second_factor_added': (r) => `added ${factor(r)} to their account`,
+  'user.second_factor_removed': (r) => `removed ${factor(r)} from their account`,
+  'user.second_factors_reset': didTo('removed every second factor of', 'person', (r) =>
+    r.method === 'operator' ? ', with the operator’s reset link' : '',
+  ),
+  'user.recovery_code_used': (r) => `used a recovery code${given(r.left, (left) => `, and has ${left} left`)}`,
+  'user.recovery_codes_replaced': () => 'replaced their recovery codes',
   'user.sso_linked': didTo('linked the account of', 'person', () => ' to single sign-on'),
   'user.sso_unlinked': didTo('unlinked the account of', 'person', () => ' from single sign-on'),
   'user.code_host_linked': didTo('linked', 'person', (r) => ` to an account on ${r.host ?? 'a code host'}`),

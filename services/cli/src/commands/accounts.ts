@@ -2,6 +2,7 @@ import { allItems, createClient } from '@keystone/client';
 import { KeystoneError, parseInput, RESET_LINK_PURPOSE, ResetLinkRequest } from '@keystone/contracts';
 import type { Command } from 'commander';
 import { type Commands, type NamedKind, onTerminal, outputOf, prompt, readSecret } from '../frame/index.ts';
+import { withCode } from './second-factor.ts';
 
 /** The proof goes straight to a server on this machine. */
 const PROOF_SECONDS = 30;
@@ -38,7 +39,7 @@ async function askPasswords(): Promise<{ current_password: string; new_password:
 
 async function resetPassword(
   email: string | undefined,
-  { organisation, ...flags }: Record<string, string>,
+  { organisation, removeSecondFactors, ...flags }: Record<string, string>,
   command: Command,
 ): Promise<void> {
   const [{ localServer, readSettings }, { encryptEnvelope }] = await Promise.all([
@@ -46,11 +47,12 @@ async function resetPassword(
     import('@keystone/runtime'),
   ]);
   const { url, vault } = await localServer(readSettings(process.env, flags));
-  const asked = parseInput(ResetLinkRequest, { email, organisation });
+  const asked = parseInput(ResetLinkRequest, { email, organisation, remove_second_factors: removeSecondFactors });
   const proof = encryptEnvelope(vault, RESET_LINK_PURPOSE, asked, PROOF_SECONDS);
   const link = await createClient({ url }).createResetLink({ proof });
   const output = outputOf(command);
   output.note(`This link sets a new password for ${link.email}. It works once, within an hour.`);
+  if (removeSecondFactors) output.note('Using it also removes their second factors and recovery codes.');
   output.print(link, link.url);
 }
 
@@ -80,11 +82,13 @@ export function addAccounts(keystone: Commands): void {
     summary: 'Change your password. The old and new ones are asked for, or read as two lines of standard input',
     omit: ['current_password', 'new_password'],
     fill: askPasswords,
+    send: ({ api }, input) => withCode(input.code, (code) => api.changePassword({ ...input, code })),
     say: 'Your password is changed, and your other sign-ins have ended.',
   });
   keystone
     .command('reset-password [email]', "On the server's machine, print a reset link for a person, or else the operator")
     .option('--organisation <name>', 'its name or id, where the email is in several')
+    .option('--remove-second-factors', 'for someone who has lost those too: using the link removes them')
     .option('--port <number>', 'the port that the server listens on (KEYSTONE_PORT, 4680)')
     .option('--data-dir <folder>', "the server's data folder (KEYSTONE_DATA_DIR, ~/.keystone/data)")
     .action(resetPassword);

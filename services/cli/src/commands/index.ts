@@ -26,6 +26,7 @@ import { addMigrate } from './migrate.ts';
 import { addModel } from './model.ts';
 import { addOrganisation } from './organisation.ts';
 import { addPolicy } from './policy.ts';
+import { addSecondFactor } from './second-factor.ts';
 import { addServe } from './serve.ts';
 import { addServiceAccount } from './service-account.ts';
 import { addShare } from './share.ts';
@@ -73,6 +74,7 @@ export const COMMANDS: Record<string, ((keystone: Commands) => void)[]> = {
     addGrant,
     addUser,
     addAccounts,
+    addSecondFactor,
     addSso,
     addGroup,
     addOrganisation,

@@ -6,9 +6,11 @@ import { postForm } from '../frame/oauth.ts';
 import { clientFor, serverUrl, tokenFor } from '../frame/session.ts';
 import { browserCommand, signInByBrowser } from './login/browser.ts';
 import { signInByDevice } from './login/device.ts';
+import { withCode } from './second-factor.ts';
 
 interface LoginFlags {
   browser?: boolean;
+  code?: string;
   device?: boolean;
   email?: string;
   organisation?: string;
@@ -16,19 +18,19 @@ interface LoginFlags {
   passwordStdin?: boolean;
 }
 
-const PASSWORD_FLAGS = ['email', 'organisation', 'password', 'passwordStdin'] as const;
+const PASSWORD_FLAGS = ['email', 'organisation', 'password', 'passwordStdin', 'code'] as const;
 
 async function signInByPassword(url: string, flags: LoginFlags): Promise<Credential> {
   if (!flags.email && !onTerminal())
     throw new KeystoneError('cli.usage', 'There is no terminal to ask on, so pass --email.');
   const account = { email: flags.email ?? (await prompt('Email: ')), password: await askPassword(flags) };
   const api = clientFor(url);
-  const { access_token, expires_in } = await api
-    .login({ ...account, organisation: flags.organisation })
-    .catch(async (error: unknown) => {
-      if (!hasCode(error, 'auth.organisation.required') || !onTerminal()) throw error;
-      return api.login({ ...account, organisation: await prompt('Organisation: ') });
-    });
+  const loginTo = (organisation?: string): ReturnType<typeof api.login> =>
+    withCode(flags.code, (code) => api.login({ ...account, organisation, code }));
+  const { access_token, expires_in } = await loginTo(flags.organisation).catch(async (error: unknown) => {
+    if (!hasCode(error, 'auth.organisation.required') || !onTerminal()) throw error;
+    return loginTo(await prompt('Organisation: '));
+  });
   return { access_token, expires_at: new Date(Date.now() + expires_in * 1000).toISOString() };
 }
 
@@ -88,6 +90,7 @@ export function addLogin(keystone: Commands): void {
     .argument('[url]', 'the server (default: KEYSTONE_URL, the last one, or this machine)')
     .option('--email <email>', 'sign in with a password instead, for 12 hours')
     .option('--organisation <name>', 'where the email is in several')
+    .option('--code <code>', 'with a password, a code from your authenticator app or a recovery code')
     .addOption(
       new Option('--browser', "use this machine's browser (the default on a desktop)").conflicts([
         ...PASSWORD_FLAGS,

@@ -11,13 +11,14 @@ import {
   type PageHandler,
   returnPath,
   servePage,
-  signInBrowser,
   type Visit,
 } from '../pages/index.ts';
+import { askAgain, proofAndSubmit, proofIn } from '../second-factor/fields.ts';
+import { signInWithPassword } from '../second-factor/sign-in-pages.ts';
 import { startPath } from '../sso/flow.ts';
 import { ssoRequired } from '../sso/requirement.ts';
 import { acceptInvitation, openInvitation } from './invitations.ts';
-import { forgotPassword, resetAccount, resetPassword } from './reset.ts';
+import { forgotPassword, resetAccount, useResetLink } from './reset.ts';
 
 const PASSWORD_RULE = 'Use 8 to 1,024 characters.';
 
@@ -65,16 +66,22 @@ const forgot: PageHandler = async (visit) => {
 /** Opening a link does not use it up, since mail scanners open links too. */
 async function resetPage(visit: Visit): Promise<Page> {
   const { token = '' } = visit.fields;
-  const { email } = await resetAccount(visit.db, token);
-  const content = html`${hidden('token', token)}${emailField(visit, email)}${passwordField(visit)}
-<button type="submit">Set password</button>`;
+  const { id, email, removes_second_factors } = await resetAccount(visit.db, token);
+  const end = removes_second_factors
+    ? html`<p class="hint">This also removes your second factors and recovery codes.</p><button type="submit">Set password</button>`
+    : await proofAndSubmit(visit, id, 'Set password');
+  const content = html`${hidden('token', token)}${emailField(visit, email)}${passwordField(visit)}${end}`;
   return { title: 'Choose a new password', body: form(visit, '/password/reset', content) };
 }
 
 const reset: PageHandler = async (visit) => {
   const password = Password.safeParse(visit.fields.password).data;
   if (!password) return { ...(await resetPage(visit)), error: PASSWORD_RULE, status: 400 };
-  await resetPassword(visit, { token: visit.fields.token ?? '', password });
+  try {
+    await useResetLink(visit, visit.fields.token ?? '', password, proofIn(visit));
+  } catch (error) {
+    return askAgain(visit, error, () => resetPage(visit));
+  }
   const body = html`<p>You have been signed out everywhere, and your devices and API keys are revoked.</p><a class="button" href="/sign-in">Sign in</a>`;
   return { title: 'Your password is set', body };
 };
@@ -99,8 +106,7 @@ const accept: PageHandler = async (visit) => {
     return { ...(await invitationPage(visit)), error: name ? PASSWORD_RULE : 'Enter your name.', status: 400 };
   const user = await acceptInvitation(visit, { token, name, password });
   if (bySso) return { redirect: startPath({ organisation: organisation_id, email: user.email }) };
-  await signInBrowser(visit, user, 'invitation');
-  return { redirect: returnPath(undefined) };
+  return signInWithPassword(visit, user, 'invitation', returnPath(undefined));
 };
 
 export function mountLocalAccounts(app: FastifyInstance, context: Context): void {

@@ -8,6 +8,8 @@ import type { Call, Db, Handler } from '../context.ts';
 import { revokeDevices } from '../device-tokens.ts';
 import { revokeKeys } from '../keys.ts';
 import { hashPassword } from '../passwords.ts';
+import { clearFactors } from '../second-factor/factors.ts';
+import { forgetWrongCodes, type Proof, verifySecondFactor } from '../second-factor/verify.ts';
 import { sendMail } from './mail.ts';
 import { setPassword } from './set-password.ts';
 
@@ -31,19 +33,24 @@ function accountsOf(db: Db, email: string | undefined): Promise<Account[]> {
     .execute();
 }
 
-async function issueLink(call: Call, account: Account, method: string): Promise<Output<'createResetLink'>> {
+async function issueLink(
+  call: Call,
+  account: Account,
+  method: string,
+  removes_second_factors = false,
+): Promise<Output<'createResetLink'>> {
   const { id: user_id, email, organisation_id } = account;
   const token = newToken(RESET_PREFIX);
   const expires_at = new Date(Date.now() + HOUR_SECONDS * 1000);
   await call.db.transaction().execute(async (trx) => {
     await trx
       .insertInto('password_resets')
-      .values({ token_hash: sha256(token), user_id, email, expires_at })
+      .values({ token_hash: sha256(token), user_id, email, expires_at, removes_second_factors })
       .execute();
     await appendRecord(trx, call.caller, {
       type: 'password_reset_request',
       organisation_id,
-      fields: { user_id, method },
+      fields: { user_id, method, removes_second_factors },
       erasable: { address: call.caller.address },
     });
   });
@@ -93,15 +100,16 @@ export const createResetLink: Handler<'createResetLink'> = async (call, { proof 
   );
   if (!account) throw new KeystoneError('user.not_found', 'No active account has that email.');
   if (another) throw new KeystoneError('auth.organisation.required');
-  return issueLink(call, account, 'operator');
+  return issueLink(call, account, 'operator', asked.remove_second_factors);
 };
 
 /** The account that a reset link opens. */
-export function resetAccount(db: Db, token: string): Promise<UserRow> {
+export function resetAccount(db: Db, token: string): Promise<UserRow & { removes_second_factors: boolean }> {
   return db
     .selectFrom('password_resets')
     .innerJoin('users', 'users.id', 'user_id')
     .selectAll('users')
+    .select('removes_second_factors')
     .where('token_hash', '=', sha256(token))
     .where('expires_at', '>', sql<Date>`now()`)
     .whereRef('password_resets.email', '=', 'users.email')
@@ -109,8 +117,11 @@ export function resetAccount(db: Db, token: string): Promise<UserRow> {
     .executeTakeFirstOrThrow(() => new KeystoneError('password.reset.invalid'));
 }
 
-export const resetPassword: Handler<'resetPassword'> = async ({ db, caller, settings }, { token, password }) => {
+/** A link shows only that someone reads the mailbox, so the second factor is needed too, unless the operator waived it. */
+export async function useResetLink(call: Call, token: string, password: string, proof: Proof): Promise<void> {
+  const { db, caller, settings } = call;
   const user = await resetAccount(db, token);
+  if (!user.removes_second_factors) await verifySecondFactor(call, user, proof);
   const hash = await hashPassword(password, settings.passwordCost);
   await db.transaction().execute(async (trx) => {
     // Two uses of a link take turns on this lock, and the second finds the link gone.
@@ -121,10 +132,15 @@ export const resetPassword: Handler<'resetPassword'> = async ({ db, caller, sett
     // A reset is how a stolen account is taken back, and the thief may have made these credentials.
     await revokeDevices(trx, person, { user_id: user.id });
     await revokeKeys(trx, person, { creator_id: user.id });
+    if (user.removes_second_factors) await clearFactors(trx, person, user.id, 'operator');
   });
-};
+  await forgetWrongCodes(call, user.id);
+}
+
+export const resetPassword: Handler<'resetPassword'> = (call, { token, password, code }) =>
+  useResetLink(call, token, password, { code });
 
 export async function deleteExpiredLinks(db: Db): Promise<void> {
-  for (const table of ['password_resets', 'invitations'] as const)
+  for (const table of ['password_resets', 'invitations', 'passkey_challenges'] as const)
     await db.deleteFrom(table).where('expires_at', '<', sql<Date>`now()`).execute();
 }

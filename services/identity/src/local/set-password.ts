@@ -5,6 +5,8 @@ import type { Db, Handler } from '../context.ts';
 import { verifyPassword } from '../login.ts';
 import { endGrants } from '../oauth/grants.ts';
 import { hashPassword } from '../passwords.ts';
+import { signedInRecently } from '../second-factor/requirement.ts';
+import { verifySecondFactor } from '../second-factor/verify.ts';
 
 /** Sets the caller's password, and ends their reset links and every sign-in but the one that they are using. */
 export async function setPassword(trx: Db, caller: Caller, password_hash: string, method: string): Promise<void> {
@@ -17,7 +19,7 @@ export async function setPassword(trx: Db, caller: Caller, password_hash: string
   await recordChange(trx, caller, { type: 'user.password_changed', subject_id: caller.id, fields: { method } });
 }
 
-export const changePassword: Handler<'changePassword'> = async (call, { current_password, new_password }) => {
+export const changePassword: Handler<'changePassword'> = async (call, { current_password, new_password, code }) => {
   const { db, caller, settings } = call;
   const { email, organisation_id, password_hash } = await findUser(db, caller, caller.id);
   if (password_hash === null) throw new KeystoneError('password.not_set');
@@ -25,6 +27,8 @@ export const changePassword: Handler<'changePassword'> = async (call, { current_
     // A 401 would tell the client that its sign-in has ended.
     throw error.code === 'auth.login.failed' ? new KeystoneError('password.wrong') : error;
   });
+  // Someone who has only a passkey cannot give it here, so a sign-in that has just asked for it counts.
+  if (code || !(await signedInRecently(db, caller))) await verifySecondFactor(call, caller, { code });
   const hash = await hashPassword(new_password, settings.passwordCost);
   await db.transaction().execute((trx) => setPassword(trx, caller, hash, 'password'));
 };

@@ -23,9 +23,9 @@ export interface Connection {
 export async function insertGrant(trx: Db, caller: Caller, connection: Connection): Promise<string> {
   // Disabling a person or resetting their password ends sessions first, then grants. Locking the session ensures that
   // it also ends this grant.
-  await trx
+  const { proof } = await trx
     .selectFrom('sessions')
-    .select('id')
+    .select('proof')
     .where('id', '=', caller.credential_id ?? '')
     .forShare()
     .executeTakeFirstOrThrow(() => new KeystoneError('oauth.request.expired'));
@@ -33,7 +33,7 @@ export async function insertGrant(trx: Db, caller: Caller, connection: Connectio
   const { client_id, ...erasable } = connection;
   await trx
     .insertInto('oauth_grants')
-    .values({ id, user_id: caller.id, ...connection, expires_at: fromNow(UNCLAIMED_SECONDS) })
+    .values({ id, user_id: caller.id, ...connection, proof, expires_at: fromNow(UNCLAIMED_SECONDS) })
     .execute();
   await keepClient(trx, client_id);
   const fields = { user_id: caller.id, client_id };

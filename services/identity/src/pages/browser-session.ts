@@ -8,12 +8,14 @@ export async function signInBrowser(
   visit: Visit,
   user: { id: string; organisation_id: string },
   method: string,
+  secondFactor?: string,
 ): Promise<void> {
   const { access_token, expires_in } = await startSession(
     visit.db,
     { ...visit.caller, client: 'browser' },
     user,
     method,
+    secondFactor,
   );
   setCookie(visit, SESSION_COOKIE, access_token, expires_in);
 }

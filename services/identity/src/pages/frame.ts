@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { FastifyReply } from 'fastify';
 import { type Html, html } from './html.ts';
+import { PASSKEY_SCRIPT } from './passkey-script.ts';
 import { STYLE } from './style.ts';
 
 export interface Page {
@@ -20,13 +21,15 @@ const SUBMIT_ONCE = html`let sent = 0;
 addEventListener('submit', (event) => { if (Date.now() - sent < 5000) event.preventDefault(); else sent = Date.now(); });
 addEventListener('pageshow', () => { sent = 0; });`;
 
+const SCRIPT = html`${SUBMIT_ONCE}\n${PASSKEY_SCRIPT}`;
+
 const hashOf = ({ text }: Html): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 export const PAGE_HEADERS = {
   'content-type': 'text/html; charset=utf-8',
   // There is no `form-action`, because browsers apply it to the redirects after a post, which lead to clients and
   // identity providers.
-  'content-security-policy': `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SUBMIT_ONCE)}; img-src data:; base-uri 'none'; frame-ancestors 'none'`,
+  'content-security-policy': `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}; img-src data:; base-uri 'none'; frame-ancestors 'none'`,
   // Under `no-referrer`, a form is posted with `Origin: null`, which the origin guard refuses.
   'referrer-policy': 'same-origin',
 };
@@ -41,7 +44,7 @@ export function renderPage({ title, body, error }: Page): string {
 <link rel="icon" href="data:,">
 <title>${title} · Keystone</title>
 <style>${STYLE}</style>
-<script>${SUBMIT_ONCE}</script>
+<script>${SCRIPT}</script>
 </head>
 <body>
 <header><svg width="22" height="22" viewBox="0 0 24 24" aria-hidden="true"><path d="M2 4q10-4 20 0l-5 18q-5-2-10 0z"/></svg>Keystone</header>

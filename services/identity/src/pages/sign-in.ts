@@ -1,9 +1,11 @@
-import { hasCode, type KeystoneError, routes } from '@keystone/contracts';
+import { hasCode, type KeystoneError, routes, SECOND_FACTORS_PATH } from '@keystone/contracts';
 import type { FastifyInstance } from 'fastify';
 import { findUser } from '../accounts.ts';
 import type { Context } from '../context.ts';
 import { checkPassword } from '../login.ts';
-import { returnPath, signedInCaller, signInBrowser } from './browser-session.ts';
+import { ownFactors } from '../second-factor/own-page.ts';
+import { SECOND_STEP_PATH, secondStep, signInWithPassword } from '../second-factor/sign-in-pages.ts';
+import { returnPath, signedInCaller } from './browser-session.ts';
 import { field, form, hidden } from './form.ts';
 import type { Page } from './frame.ts';
 import { type Html, html } from './html.ts';
@@ -40,8 +42,7 @@ const signIn: PageHandler = async (visit) => {
   if (!typed.success)
     return { ...(await signInPage(visit)), error: 'Enter your email address and password.', status: 400 };
   try {
-    await signInBrowser(visit, await checkPassword(visit, typed.data), 'password');
-    return { redirect: returnPath(return_to) };
+    return await signInWithPassword(visit, await checkPassword(visit, typed.data), 'password', returnPath(return_to));
   } catch (error) {
     if (!hasCode(error, 'auth.login.failed', 'auth.login.throttled', 'auth.sso.required', 'auth.organisation.required'))
       throw error;
@@ -75,4 +76,8 @@ export function mountSignIn(
   servePage(app, context, 'GET /sign-in', withPurpose(signInPage));
   servePage(app, context, 'POST /sign-in', withPurpose(signIn));
   servePage(app, context, 'GET /sign-in/done', signedIn);
+  for (const method of ['GET', 'POST'] as const) {
+    servePage(app, context, `${method} ${SECOND_STEP_PATH}`, secondStep);
+    servePage(app, context, `${method} ${SECOND_FACTORS_PATH}`, ownFactors);
+  }
 }

@@ -24,10 +24,11 @@ header svg { fill: var(--accent); }
 main { padding: clamp(1.25rem, 6vw, 2rem); background: var(--card); border: 1px solid var(--line); border-radius: .875rem; }
 main > :last-child { margin-bottom: 0; }
 h1 { margin: 0 0 1rem; font-size: 1.375rem; line-height: 1.25; letter-spacing: -.01em; }
+h2 { margin: 1.75rem 0 .5rem; font-size: 1.0625rem; }
 p, ul, dl { margin: 0 0 1rem; }
 ul { padding-left: 1.25rem; }
 a { color: var(--accent); text-underline-offset: .15em; }
-code { font: .9em ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; }
+code, pre { font: .9em ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; }
 label { display: block; margin: 1rem 0 .375rem; font-size: .875rem; font-weight: 600; }
 input, button, .button { width: 100%; min-height: 2.75rem; padding: .5625rem .75rem; border-radius: .5rem; font: inherit; }
 input { border: 1px solid var(--edge); background: var(--card); color: inherit; }
@@ -47,6 +48,11 @@ input:focus-visible { outline-offset: -1px; }
 .error { background: var(--bad-well); color: var(--bad); }
 .notice { background: var(--good-well); }
 dl { background: var(--well); }
+button + .error { margin-top: .75rem; }
+pre { padding: .75rem 0; border-radius: .5rem; background: var(--well); line-height: 1.7; text-align: center; }
+summary { color: var(--accent); font-size: .875rem; cursor: pointer; }
+.key { text-align: center; }
+.key img { display: block; margin: 0 auto .5rem; }
 dd { margin: 0; }
 dd + dt { margin-top: .5rem; }
 `;

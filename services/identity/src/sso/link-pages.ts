@@ -16,6 +16,8 @@ import {
   signInPath,
   type Visit,
 } from '../pages/index.ts';
+import { askAgain, proofAndSubmit, proofIn } from '../second-factor/fields.ts';
+import { verifySecondFactor } from '../second-factor/verify.ts';
 import { findConnection } from './connections.ts';
 import { beginFlow, FLOW_SECONDS, startPath } from './flow.ts';
 import { linkIdentity, type ProviderIdentity } from './identities.ts';
@@ -31,7 +33,7 @@ export interface PendingLink extends ProviderIdentity {
   return_to: string;
 }
 
-function confirmPage(visit: Visit, { email, issuer }: PendingLink): Page {
+async function confirmPage(visit: Visit, { user_id, email, issuer }: PendingLink): Promise<Page> {
   const password = field(visit, {
     name: 'password',
     label: 'Keystone password',
@@ -42,12 +44,12 @@ function confirmPage(visit: Visit, { email, issuer }: PendingLink): Page {
   return {
     title: 'Link your account',
     body: html`<p><strong>${email}</strong> already has a Keystone account. Enter its password once, and from then on <strong>${new URL(issuer).host}</strong> signs you in.</p>
-${form(visit, '/sso/confirm', html`${password}<button type="submit">Link and sign in</button>`)}
+${form(visit, '/sso/confirm', html`${password}${await proofAndSubmit(visit, user_id, 'Link and sign in')}`)}
 <p class="links"><a href="/password/forgot">Forgot it, or never had one?</a></p>`,
   };
 }
 
-export function askForPassword(visit: Visit, pending: PendingLink): Page {
+export function askForPassword(visit: Visit, pending: PendingLink): Promise<Page> {
   setCookie(visit, COOKIE, encryptEnvelope(visit.vault, PURPOSE, pending, FLOW_SECONDS), FLOW_SECONDS);
   return confirmPage(visit, pending);
 }
@@ -59,9 +61,10 @@ export const confirmLink: PageHandler = async (visit) => {
   try {
     const { id } = await verifyPassword(visit, { email, password: visit.fields.password ?? '', organisation });
     if (id !== user_id) throw new KeystoneError('auth.login.failed');
+    await verifySecondFactor(visit, { id, organisation_id: organisation }, proofIn(visit));
   } catch (error) {
-    if (!hasCode(error, 'auth.login.failed')) throw error;
-    return { ...confirmPage(visit, pending), error: 'That is not the password of this account.', status: 400 };
+    if (!hasCode(error, 'auth.login.failed')) return askAgain(visit, error, () => confirmPage(visit, pending));
+    return { ...(await confirmPage(visit, pending)), error: 'That is not the password of this account.', status: 400 };
   }
   const user = await findUser(visit.db, { ...visit.caller, organisation_id: organisation }, user_id);
   await visit.db.transaction().execute((trx) => linkIdentity(trx, asPerson(visit.caller, user), pending, 'password'));

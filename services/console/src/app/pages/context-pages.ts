@@ -2,6 +2,7 @@ import {
   Cable,
   ChartColumn,
   FileCheck,
+  Fingerprint,
   FolderGit2,
   FolderTree,
   GitBranch,
@@ -31,6 +32,13 @@ export const contextPages: PageEntry[] = [
     icon: KeyRound,
     section: 'Profile',
     View: lazy(() => import('./password/index.tsx')),
+  },
+  {
+    path: 'second-factors',
+    title: 'Second factors',
+    icon: Fingerprint,
+    section: 'Profile',
+    View: lazy(() => import('./password/second-factors.tsx')),
   },
   {
     path: 'search',

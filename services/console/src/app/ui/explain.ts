@@ -3,6 +3,7 @@ import { type ErrorCode, errors, KeystoneError } from '@keystone/contracts';
 /** What to do next in the console, where the catalogue's advice is for a program or a terminal. */
 const NEXT_STEPS: Partial<Record<ErrorCode, string>> = {
   'auth.required': 'Your sign-in has ended.',
+  'auth.second_factor.required': 'Enter a code from your authenticator app, or a recovery code.',
   'connection.credential.refused': 'An owner should check the credential, and replace it under Edit.',
   'connection.namespace.not_found':
     'Check its name and that the credential can see it. If it was renamed, an owner gives the new name under Edit.',

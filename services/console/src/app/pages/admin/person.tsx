@@ -13,6 +13,7 @@ import { Page, Section } from '../../ui/page.tsx';
 import { PagedTable } from '../../ui/paged-table.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Facts, Muted, Tag, Time, To } from '../../ui/values.tsx';
+import { SecondFactorList } from '../password/second-factors.tsx';
 import { LeftBehind } from './left-behind.tsx';
 import { ReadableSpaces } from './reach.tsx';
 import { rolesOffered } from './roles.ts';
@@ -101,6 +102,22 @@ function SignIns({ user }: { user: User }): ReactNode {
   );
 }
 
+function ResetSecondFactors({ user }: { user: User }): ReactNode {
+  const session = useSession();
+  if (!mayChange(session, user) || user.id === session.me.id) return null;
+  return (
+    <ConfirmButton
+      label="Reset"
+      title={`Reset the second factors of ${user.name}?`}
+      button={{ variant: 'light', mr: 'auto' }}
+      confirm={() => api.resetSecondFactors({ user_id: user.id })}
+    >
+      This removes their passkeys, authenticator apps and recovery codes, and ends their sign-ins. Whoever has their
+      password can then get in, so be sure that it is they who asked.
+    </ConfirmButton>
+  );
+}
+
 export function Person(): ReactNode {
   const { user_id = '' } = useParams();
   const session = useSession();
@@ -154,6 +171,9 @@ export function Person(): ReactNode {
           </Section>
           <Section title="What they can read">
             <ReadableSpaces user_id={user_id} />
+          </Section>
+          <Section title="Second factors">
+            <SecondFactorList user_id={user_id} after={<ResetSecondFactors user={user} />} />
           </Section>
           <Section title="Sign-ins">
             <SignIns user={user} />

@@ -1,6 +1,7 @@
 import { Box, TextInput } from '@mantine/core';
 import { type ReactNode, useReducer } from 'react';
 import { api } from '../../api/client.ts';
+import { useApi } from '../../api/queries.ts';
 import { useSession } from '../../api/session.tsx';
 import { Form } from '../../ui/form.tsx';
 import type { FormValues } from '../../ui/form-values.ts';
@@ -9,11 +10,16 @@ import { toast } from '../../ui/toasts.tsx';
 
 async function change(form: FormValues): Promise<void> {
   if (form.text('new') !== form.text('again')) throw new Error('The two new passwords differ.');
-  await api.changePassword({ current_password: form.text('current'), new_password: form.text('new') });
+  await api.changePassword({
+    current_password: form.text('current'),
+    new_password: form.text('new'),
+    code: form.optional('code'),
+  });
 }
 
 export default function Password(): ReactNode {
   const { me } = useSession();
+  const hasSecondFactor = Boolean(useApi('listSecondFactors', {}).data?.items.length);
   const [round, clearForm] = useReducer((count: number) => count + 1, 0);
   function done(): void {
     clearForm();
@@ -38,6 +44,14 @@ export default function Password(): ReactNode {
             required
           />
           <TextInput type="password" name="again" label="New password again" autoComplete="new-password" required />
+          {hasSecondFactor && (
+            <TextInput
+              name="code"
+              label="Code"
+              description="From your authenticator app, or a recovery code. With a passkey, sign in again first and leave this empty."
+              autoComplete="one-time-code"
+            />
+          )}
         </Form>
       </Box>
     </Page>
