@@ -14,7 +14,6 @@ import t from 'tap';
 
 const root = t;
 
-// It runs with the tests that need KEYSTONE_TEST_BIN.
 t.test('Keycloak', { skip: withoutKeycloak || withoutBrowser }, async (t) => {
   const deployment = await sharedDeployment(root);
   const { url } = deployment;

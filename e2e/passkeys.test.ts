@@ -13,7 +13,6 @@ import t from 'tap';
 
 const root = t;
 
-// It runs with the tests that need KEYSTONE_TEST_BIN.
 t.test('passkeys', { skip: withoutBrowser }, async (t) => {
   const [deployment, browser] = await Promise.all([ownDeployment(root, { named: true }), launchBrowser(t)]);
   const { url } = deployment;
@@ -105,7 +104,7 @@ t.test('passkeys', { skip: withoutBrowser }, async (t) => {
     await sees('You are signed in');
     await page.goto(`${url}/sign-in/second-factors`);
     await page.getByLabel('Its name').fill('Red key');
-    await press('Add a passkey');
+    await page.keyboard.press('Enter');
     await page.locator('dd', { hasText: 'Red key' }).waitFor();
     await page.getByText('Remove it', { exact: true }).first().click();
     await press('Yes, remove it');

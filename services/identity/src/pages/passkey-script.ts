@@ -1,8 +1,11 @@
 import { html } from './html.ts';
 
 /** Works each button that has `data-passkey`: asks the browser for a passkey, and sends its answer with the form. */
-export const PASSKEY_SCRIPT = html`addEventListener('click', async ({ target: button }) => {
-  if (!button.dataset?.passkey || !button.form.reportValidity()) return;
+export const PASSKEY_SCRIPT = html`addEventListener('click', async (event) => {
+  const button = event.target;
+  if (!button.dataset?.passkey) return;
+  event.preventDefault();
+  if (!button.form.reportValidity()) return;
   const options = JSON.parse(button.dataset.passkey);
   try {
     const credential = await (options.rp

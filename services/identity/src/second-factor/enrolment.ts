@@ -18,7 +18,7 @@ export async function enrolmentForms(visit: Visit, user: UserRow, action: string
     ? form(
         visit,
         action,
-        html`${returnTo}${name}${passkeyButton('Add a passkey', await registrationOptions(visit, user))}`,
+        html`${returnTo}${name}${passkeyButton('Add a passkey', await registrationOptions(visit, user), 'submit')}`,
       )
     : html`<p class="muted">Passkeys need this server to have a host name and https.</p>`;
   const code = field(visit, {

@@ -4,9 +4,9 @@ import { authenticationOptions } from './passkeys.ts';
 import { hasSecondFactor } from './requirement.ts';
 import type { Proof } from './verify.ts';
 
-/** It sends the form that it is in, with the browser's answer as `passkey`. */
-export function passkeyButton(label: string, options: object): Html {
-  return html`${hidden('passkey', '')}<button type="button" data-passkey="${JSON.stringify(options)}">${label}</button>
+/** It sends the form that it is in, with the browser's answer as `passkey`. Enter presses a `submit` button. */
+export function passkeyButton(label: string, options: object, type: 'button' | 'submit'): Html {
+  return html`${hidden('passkey', '')}<button type="${type}" data-passkey="${JSON.stringify(options)}">${label}</button>
 <p class="error" role="alert" hidden></p>`;
 }
 
@@ -23,7 +23,7 @@ export async function proofAndSubmit(visit: Visit, userId: string, label: string
     optional: options !== undefined,
     autofocus: autofocus && !options,
   });
-  return html`${options && passkeyButton('Use a passkey', options)}${code}
+  return html`${options && passkeyButton('Use a passkey', options, 'button')}${code}
 <button type="submit"${options && html` class="secondary"`}>${label}</button>`;
 }
 
