@@ -3,7 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { createClient } from '@keystone/client';
-import { callTool, freePort, outcome, runCli, sharedDeployment, signIn, startCli, startOrg } from '@keystone/testkit';
+import { callTool, freePort, outcome, runCli, sharedDeployment, signIn, startCli, startOrg, tempFolder } from '@keystone/testkit';
 import t from 'tap';
 
 const deployment = await sharedDeployment(t);
@@ -90,6 +90,14 @@ t.test('--json holds for text and for streams', async (t) => {
   const ended = once(follower, 'exit');
   await owner.api.updateUser({ user_id: ben.id, disabled: true });
   t.equal((await ended)[0], 3, 'a stream that ends with the sign-in says so');
+});
+
+t.test("connect --write edits the client's own file", async (t) => {
+  const HOME = await tempFolder(t, { '.gemini/settings.json': '{\n  // Mine.\n  "theme": "Dark"\n}\n' });
+  const write = (client: string) => runCli(['connect', client, '--write'], { as: owner, env: { HOME } });
+  const [gemini, vscode, codex] = await Promise.all(['gemini', 'vscode', 'codex'].map(write));
+  t.match([gemini, vscode, codex], [{ code: 0 }, { code: 2, stderr: '--write FILE' }, { code: 2, stderr: 'no JSON' }]);
+  t.match(await readFile(join(HOME, '.gemini/settings.json'), 'utf8'), /"httpUrl": "http.*\/\/ Mine\.\n {2}"theme"/s);
 });
 
 t.test('connect prints a configuration that works', async (t) => {

@@ -43,3 +43,14 @@ t.test("VS Code is given the workspace's folder only in the file where it can fi
   t.match(forUser.instruction, 'User Configuration');
   t.notMatch(forUser.text, 'workspaceFolder');
 });
+
+t.test("Windsurf, Gemini CLI, JetBrains and Zed get the keys that each one's documents name", async (t) => {
+  const printed = (client: McpClient, options: object) => JSON.parse(connectionFor(client, { url, ...options }).text);
+  const [token, headers] = ['abc', { Authorization: 'Bearer abc' }];
+  t.same(printed('windsurf', { token }), { mcpServers: { keystone: { serverUrl: endpoint, headers } } });
+  t.same(printed('gemini', { token }), { mcpServers: { keystone: { httpUrl: endpoint, headers } } });
+  t.same(printed('zed', { token }), { context_servers: { keystone: { url: endpoint, headers } } });
+  t.same(printed('jetbrains', {}), { mcpServers: { keystone: { command: 'npx', args: ['-y', 'mcp-remote', endpoint] } } });
+  for (const client of ['windsurf', 'gemini', 'jetbrains', 'zed'] as const)
+    t.same(Object.values(printed(client, { stdio })), [{ keystone: { command: stdio[0], args: ['mcp'] } }], client);
+});

@@ -6,6 +6,10 @@ export const MCP_CLIENTS = {
   cursor: 'Cursor',
   vscode: 'VS Code',
   codex: 'Codex',
+  windsurf: 'Windsurf',
+  gemini: 'Gemini CLI',
+  jetbrains: 'JetBrains',
+  zed: 'Zed',
 } as const;
 export type McpClient = keyof typeof MCP_CLIENTS;
 
@@ -48,16 +52,24 @@ function mergeInto(file: string, key: string, { server }: Target, entry: object)
   return { instruction: `Merge this into ${file}:`, format: 'json', text };
 }
 
+/** An entry for a client that reaches the URL itself. Clients differ in what they call it. */
+function plainServer({ url, bearer, stdio }: Target, urlKey = 'url'): object {
+  if (stdio) return { command: stdio[0], args: stdio.slice(1) };
+  return { [urlKey]: url, headers: bearer ? { Authorization: bearer } : undefined };
+}
+
 /** An editor does not always start a server in the project's folder, so the command is given that folder. */
-function editorServer({ url, bearer, stdio }: Target): object {
-  if (!stdio) return { url, headers: bearer ? { Authorization: bearer } : undefined };
+function editorServer(target: Target): object {
+  const { stdio } = target;
+  if (!stdio) return plainServer(target);
   // biome-ignore lint/suspicious/noTemplateCurlyInString: the editor fills it in
   return { type: 'stdio', command: stdio[0], args: [...stdio.slice(1), '--folder', '${workspaceFolder}'] };
 }
 
-/** Claude Desktop's configuration file takes only local commands, so mcp-remote relays them to the URL. */
-function desktopServer({ url, bearer, stdio }: Target): object {
-  if (stdio) return { command: stdio[0], args: stdio.slice(1) };
+/** An entry for a client that may take only local commands, which mcp-remote relays to the URL. */
+function relayedServer(target: Target): object {
+  const { url, bearer, stdio } = target;
+  if (stdio) return plainServer(target);
   const args = ['-y', 'mcp-remote', url, ...(url.startsWith('http:') ? ['--allow-http'] : [])];
   if (!bearer) return { command: 'npx', args };
   // biome-ignore lint/suspicious/noTemplateCurlyInString: mcp-remote fills it in, as Windows splits arguments at spaces
@@ -82,7 +94,7 @@ const STEPS: Record<McpClient, (target: Target, signsIn: boolean) => Steps> = {
       'claude_desktop_config.json (Settings > Developer > Edit Config)',
       'mcpServers',
       target,
-      desktopServer(target),
+      relayedServer(target),
     ),
     next: `Then restart Claude Desktop${signsIn ? ', and sign in on the page that opens' : ''}.`,
   }),
@@ -122,6 +134,29 @@ const STEPS: Record<McpClient, (target: Target, signsIn: boolean) => Steps> = {
       next: signsIn ? `Then run \`codex mcp login ${server}\`.` : 'Then type /mcp in Codex to see the tools.',
     };
   },
+  windsurf: (target, signsIn) => ({
+    ...mergeInto('~/.codeium/windsurf/mcp_config.json', 'mcpServers', target, plainServer(target, 'serverUrl')),
+    next: `Then refresh the list under MCPs in the Cascade panel${signsIn ? ', and sign in' : ''}.`,
+  }),
+  gemini: (target, signsIn) => ({
+    // Its documents give `url` to the older SSE transport.
+    ...mergeInto('~/.gemini/settings.json', 'mcpServers', target, plainServer(target, 'httpUrl')),
+    next: signsIn
+      ? `Then type /mcp auth ${target.server} in Gemini CLI to sign in.`
+      : 'Then run `gemini mcp list`, in a folder that it trusts, to see it connect.',
+  }),
+  jetbrains: (target, signsIn) => ({
+    // Every version of AI Assistant that has MCP starts a command, and only some reach a URL or sign in.
+    ...mergeInto('', 'mcpServers', target, relayedServer(target)),
+    instruction: 'Under Settings > Tools > AI Assistant > Model Context Protocol (MCP), add a server with this JSON:',
+    next: target.stdio
+      ? "Then set its working directory to the project's folder, and choose Apply."
+      : `Then choose Apply${signsIn ? ', and sign in on the page that opens' : ''}.`,
+  }),
+  zed: (target, signsIn) => ({
+    ...mergeInto('~/.config/zed/settings.json', 'context_servers', target, plainServer(target)),
+    next: `Then find ${target.server} among the MCP servers in the Agent Panel's settings${signsIn ? ', and sign in' : ''}.`,
+  }),
 };
 
 /** How to add Keystone to a client. Claude.ai always takes the URL alone. */
