@@ -3,7 +3,17 @@ import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { createClient } from '@keystone/client';
-import { callTool, freePort, outcome, runCli, sharedDeployment, signIn, startCli, startOrg, tempFolder } from '@keystone/testkit';
+import {
+  callTool,
+  freePort,
+  outcome,
+  runCli,
+  sharedDeployment,
+  signIn,
+  startCli,
+  startOrg,
+  tempFolder,
+} from '@keystone/testkit';
 import t from 'tap';
 
 const deployment = await sharedDeployment(t);

@@ -41,7 +41,7 @@ const workers = files.flat().filter((file) => file.endsWith('.worker.ts'));
 await mkdir(dist, { recursive: true });
 const stale = (await readdir(dist)).filter((name) => name !== 'console');
 await Promise.all(stale.map((name) => rm(join(dist, name), { recursive: true })));
-await build({
+const { metafile } = await build({
   entryPoints: [
     { in: join(root, 'services/cli/src/main.ts'), out: 'keystone' },
     ...workers.map((file) => ({ in: file, out: basename(file, '.ts') })),
@@ -54,7 +54,12 @@ await build({
   target: 'node20',
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
   logLevel: 'warning',
+  absWorkingDir: root,
+  metafile: true,
 });
 await Promise.all(
   Object.entries(ASSETS).map(([name, from]) => cp(resolve(root, from), join(dist, name), { recursive: true })),
 );
+
+/** Every file that was read to make dist/, for the bill of materials. */
+export const inputs = [...Object.keys(metafile.inputs), ...Object.values(ASSETS)].map((file) => resolve(root, file));

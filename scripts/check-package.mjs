@@ -1,11 +1,13 @@
-// Installs the committed HEAD outside the checkout in each way that a user might, and runs the demo and the console.
+// Installs the committed HEAD outside the checkout in each way that a user might, runs the demo and the console, and
+// checks the bill of materials.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { checkSbom } from './check-sbom.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), 'keystone-package-'));
@@ -81,7 +83,9 @@ for (const way of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(
   if (!output.includes('[REDACTED:'))
     throw new Error(`Installed from ${way}, the demo released no passage:\n${output}`);
   const files = await checkConsole(folder, keystone);
+  const registry = run(folder, 'npm', 'config', 'get', 'registry').trim();
+  const components = checkSbom(join(realpathSync(keystone), '../..'), registry);
   console.log(
-    `${way}: installed, ran the demo and served the console's ${files} files in ${Math.round((performance.now() - started) / 1000)} s`,
+    `${way}: installed, ran the demo, served the console's ${files} files and checked the SBOM's ${components} packages in ${Math.round((performance.now() - started) / 1000)} s`,
   );
 }

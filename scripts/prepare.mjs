@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { writeSbom } from './sbom.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -17,6 +18,9 @@ if (!existsSync(new URL('../node_modules/vite', import.meta.url))) {
   // Output goes to stderr: the stdout of `npm pack` is the name of the tarball.
   execFileSync('npm', ['ci', '--include=dev', '--ignore-scripts', ...local], { cwd: root, stdio: ['ignore', 2, 2] });
 }
-await import('./build.mjs');
+const server = await import('./build.mjs');
 const vite = await import('vite');
-await vite.build({ configFile: fileURLToPath(new URL('../services/console/vite.config.js', import.meta.url)) });
+const { output } = await vite.build({
+  configFile: fileURLToPath(new URL('../services/console/vite.config.js', import.meta.url)),
+});
+writeSbom(root, [...server.inputs, ...output.flatMap(({ moduleIds = [] }) => moduleIds)]);

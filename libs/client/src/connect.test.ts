@@ -50,7 +50,9 @@ t.test("Windsurf, Gemini CLI, JetBrains and Zed get the keys that each one's doc
   t.same(printed('windsurf', { token }), { mcpServers: { keystone: { serverUrl: endpoint, headers } } });
   t.same(printed('gemini', { token }), { mcpServers: { keystone: { httpUrl: endpoint, headers } } });
   t.same(printed('zed', { token }), { context_servers: { keystone: { url: endpoint, headers } } });
-  t.same(printed('jetbrains', {}), { mcpServers: { keystone: { command: 'npx', args: ['-y', 'mcp-remote', endpoint] } } });
+  t.same(printed('jetbrains', {}), {
+    mcpServers: { keystone: { command: 'npx', args: ['-y', 'mcp-remote', endpoint] } },
+  });
   for (const client of ['windsurf', 'gemini', 'jetbrains', 'zed'] as const)
     t.same(Object.values(printed(client, { stdio })), [{ keystone: { command: stdio[0], args: ['mcp'] } }], client);
 });

@@ -38,7 +38,11 @@ t.test('the rest of the file stays as it was saved, and a second time changes no
 t.test('a file that is missing, empty or only comments gets an object', async (t) => {
   const whole = `{\n  "context_servers": {\n${ENTRY}\n  }\n}\n`;
   const missing = join(await tempFolder(t), 'zed/settings.json');
-  for (const [file, expected] of [[missing, whole], [await saved(''), whole], [await saved('// None.'), `// None.\n${whole}`]]) {
+  for (const [file, expected] of [
+    [missing, whole],
+    [await saved(''), whole],
+    [await saved('// None.'), `// None.\n${whole}`],
+  ]) {
     await addToSettings(file, servers, false);
     t.equal(await readFile(file, 'utf8'), expected);
   }

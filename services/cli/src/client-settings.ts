@@ -76,7 +76,8 @@ export async function addToSettings(
   if (isDeepStrictEqual(earlier, entry)) return { changed: false };
   const edited = withEntry(text, [key, name], entry);
   // Of two equal keys the first is edited, and a client reads the last.
-  if (!isDeepStrictEqual(entryIn(path, edited, key, name), entry)) throw refused(path, `it has "${key}" or "${name}" twice`);
+  if (!isDeepStrictEqual(entryIn(path, edited, key, name), entry))
+    throw refused(path, `it has "${key}" or "${name}" twice`);
 
   const backup = earlier === undefined ? undefined : `${path}.${Date.now()}.bak`;
   if (backup) await writeFile(backup, bytes, { mode: PRIVATE, flag: 'wx' });
