@@ -11,11 +11,13 @@ import { streamEvidenceRecords } from './stream.ts';
 import { getAdoption } from './usage/adoption.ts';
 import { getUsage } from './usage/usage.ts';
 import type { Worker } from './worker.ts';
+import { findReleasedLines } from './released-lines.ts';
 
 export const handlers: Service<Worker>['handlers'] = {
   ...attributions,
   ...checkpoints,
   ...settings,
+  findReleasedLines,
   getInclusionProof,
   getConsistencyProof,
   listEvidenceRecords,

@@ -34,6 +34,8 @@ import usageCounts from './0120-usage-counts.ts';
 import membersSpaces from './0150-members-spaces.ts';
 import responsiblePeople from './0160-responsible-people.ts';
 import secondFactors from './0161-second-factors.ts';
+import compactEvidence from './0140-compact-evidence.ts';
+import evidenceArchive from './0141-evidence-archive.ts';
 
 /** SQL by name, run in the order of the names. A released migration is never edited: add another. */
 export const migrations: Readonly<Record<string, string>> = {
@@ -42,6 +44,8 @@ export const migrations: Readonly<Record<string, string>> = {
   '0003-governance': governance,
   '0120-usage-counts': usageCounts,
   '0004-evidence': evidence,
+  '0140-compact-evidence': compactEvidence,
+  '0141-evidence-archive': evidenceArchive,
   '0005-indexer': indexer,
   '0006-embeddings': embeddings,
   '0008-keys': keys,

@@ -8,6 +8,7 @@ import type { Context, Db } from '../context.ts';
 import { append } from './append.ts';
 import type { OpenLog } from './open-log.ts';
 import { newSigningKey, openSigningKey, type SigningKey } from './signing-key.ts';
+import { nativeSha256 } from '../storage/leaf-text.ts';
 
 export type Store = Pick<Context, 'db' | 'vault'>;
 
@@ -17,7 +18,7 @@ export function soundHead(
   head: Selectable<EvidenceLogsTable>,
 ): Pick<OpenLog, 'tree' | 'key'> | undefined {
   try {
-    const tree = new Frontier(head.size, head.frontier);
+    const tree = new Frontier(head.size, head.frontier, nativeSha256);
     const key = openSigningKey(vault, head.organisation_id, head.sealed_signing_key);
     return key.checkpointOf(tree) === head.checkpoint ? { tree, key } : undefined;
   } catch {
