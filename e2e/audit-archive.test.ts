@@ -71,7 +71,11 @@ const middle = new Date().toISOString();
 await ben.api.linkAttribution({ attribution_id, request_id: 'r2' });
 await api.createGroup({ name: 'Support' });
 await askMany(260);
-const { id: handoff_id } = await ben.api.createHandoff({ to: [ana.id], summary: 'Go on', attribution_ids: [attribution_id] });
+const { id: handoff_id } = await ben.api.createHandoff({
+  to: [ana.id],
+  summary: 'Go on',
+  attribution_ids: [attribution_id],
+});
 const checkpoint = await textOf(api.getCheckpoint());
 const { size } = parseCheckpoint(checkpoint);
 
@@ -108,7 +112,11 @@ async function readAll(read = (reading) => reading()) {
 }
 const outcomes = async () => [...new Set(Object.values(await readAll((reading) => outcome(reading()))))];
 const archive = async () => (await api.getEvidenceSettings()).archive;
-const bundles = async () => (await readdir(join(files, id))).filter((name) => name.endsWith('.gz')).sort().map((name) => join(files, id, name));
+const bundles = async () =>
+  (await readdir(join(files, id)))
+    .filter((name) => name.endsWith('.gz'))
+    .sort()
+    .map((name) => join(files, id, name));
 const verified = async (client = api) =>
   verifyExport([await textOf(client.exportEvidence())], { checkpoints: [early, checkpoint] });
 
@@ -127,22 +135,27 @@ t.test('a record stays in Postgres while it is young, and while the archive is d
   t.match((await runCli(['doctor', '--json'], { env })).stdout, /"check":\s*"archive",\s*"status":\s*"failed"/);
 });
 
-t.test('an altered record is not archived, and a crash before the rows are removed loses nothing', direct, async (t) => {
-  const shift = (by) => query(`update evidence_records set time = time + '${by} second' where id = '${attribution_id}'`);
-  await shift(1);
-  await failure(/Records 0 to 255 were not archived/);
-  await query('alter table evidence_bundles add constraint crash check (false)');
-  await shift(-1);
-  await reconnect();
-  await failure(/Archiving failed/);
-  await disconnect();
-  await crashAndArchive();
-  // The file was written, and is now cut short as if the crash had come during that.
-  const [written] = await bundles();
-  await writeFile(written, (await readFile(written)).subarray(0, 100));
-  await query('alter table evidence_bundles drop constraint crash');
-  t.ok((await READINGS.export()) === before.export);
-});
+t.test(
+  'an altered record is not archived, and a crash before the rows are removed loses nothing',
+  direct,
+  async (t) => {
+    const shift = (by) =>
+      query(`update evidence_records set time = time + '${by} second' where id = '${attribution_id}'`);
+    await shift(1);
+    await failure(/Records 0 to 255 were not archived/);
+    await query('alter table evidence_bundles add constraint crash check (false)');
+    await shift(-1);
+    await reconnect();
+    await failure(/Archiving failed/);
+    await disconnect();
+    await crashAndArchive();
+    // The file was written, and is now cut short as if the crash had come during that.
+    const [written] = await bundles();
+    await writeFile(written, (await readFile(written)).subarray(0, 100));
+    await query('alter table evidence_bundles drop constraint crash');
+    t.ok((await READINGS.export()) === before.export);
+  },
+);
 
 t.test('every route answers as it did before the records moved', async (t) => {
   await reconnect();
@@ -199,7 +212,9 @@ t.test('an edit to what Postgres keeps of a bundle fails verification', direct, 
   for (const [column, value] of Object.entries(edits)) {
     await query(`update evidence_bundles set ${column} = ${value}`);
     await t.rejects(verified(), /beside the archived records from 0|archive\.damaged/, column);
-    await query(`update evidence_bundles set ${column} = kept.${column} from kept where kept.first = evidence_bundles.first`);
+    await query(
+      `update evidence_bundles set ${column} = kept.${column} from kept where kept.first = evidence_bundles.first`,
+    );
   }
   await query('drop table kept');
 });

@@ -1,5 +1,15 @@
 import { verifyExport } from '@keystone/evidence/verify';
-import { addSource, askAs, gitRepo, runCli, settled, sharedDeployment, startOrg, syncNow, textOf } from '@keystone/testkit';
+import {
+  addSource,
+  askAs,
+  gitRepo,
+  runCli,
+  settled,
+  sharedDeployment,
+  startOrg,
+  syncNow,
+  textOf,
+} from '@keystone/testkit';
 import t from 'tap';
 import { startProject } from './audit/project.ts';
 

@@ -1,17 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { verifyExport } from '@keystone/evidence/verify';
-import {
-  askAs,
-  eventually,
-  newKey,
-  outcome,
-  runCli,
-  sharedDeployment,
-  startCli,
-  startOrg,
-  textOf,
-} from '@keystone/testkit';
+import { eventually, newKey, outcome, runCli, sharedDeployment, startCli, startOrg, textOf } from '@keystone/testkit';
 import t from 'tap';
 import { startProject } from './audit/project.ts';
 

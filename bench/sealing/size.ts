@@ -3,7 +3,15 @@ import { mkdtemp, readdir, realpath, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SERVICE_NAMES } from '@keystone/contracts';
-import { addPerson, eventually, operatorOf, type Person, type ServerProcess, settled, startDeployment } from '@keystone/testkit';
+import {
+  addPerson,
+  eventually,
+  operatorOf,
+  type Person,
+  type ServerProcess,
+  settled,
+  startDeployment,
+} from '@keystone/testkit';
 import pg from 'pg';
 import { tableHead, tableRow, withCpu } from '../load/usage.ts';
 import { QUERIES } from '../speed/queries.ts';
@@ -26,7 +34,8 @@ const deployment = await startDeployment({
 });
 const worker = deployment.processes[1] as ServerProcess;
 const database = new pg.Client(deployment.databaseUrl);
-const numberFrom = async (query: string): Promise<number> => Number(Object.values((await database.query(query)).rows[0])[0]);
+const numberFrom = async (query: string): Promise<number> =>
+  Number(Object.values((await database.query(query)).rows[0])[0]);
 
 /** Every table of the log with its indexes, but for the outbox, which empties, and any that is `left` out. */
 const storedBytes = (left = 'evidence_outbox'): Promise<number> =>
@@ -46,7 +55,11 @@ async function measure(people: Person[], ask: (person: Person, number: number) =
   let passages = 0;
   for (let number = 0; number < REQUESTS; number++) passages += await ask(people[number % PEOPLE] as Person, number);
   await multiplyOutbox(database, records);
-  const [before, besideRecords, archivedBefore] = [await storedBytes(), await storedBytes('evidence_records'), await folderBytes(archive)];
+  const [before, besideRecords, archivedBefore] = [
+    await storedBytes(),
+    await storedBytes('evidence_records'),
+    await folderBytes(archive),
+  ];
 
   await worker.start();
   const waiting = await numberFrom('select count(*) from evidence_outbox');

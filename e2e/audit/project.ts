@@ -11,7 +11,8 @@ export async function startProject(deployment: DeploymentHandle) {
   const refunds = await add('Refunds', 'A refund is retried three times.');
   await add('Takeover', 'The takeover closes in March.', 'private');
   const ask = (person: Person, query: string, client = 'editor/1.0') => askAs(person, client, { query, space_id });
-  const records = async (filter: Request<'listEvidenceRecords'>, viewer = org.owner) => (await viewer.api.listEvidenceRecords(filter)).items;
+  const records = async (filter: Request<'listEvidenceRecords'>, viewer = org.owner) =>
+    (await viewer.api.listEvidenceRecords(filter)).items;
   const exported = (viewer = org.owner) => textOf(viewer.api.exportEvidence());
   return { ...org, space_id, refunds, ask, records, exported };
 }

@@ -11,9 +11,9 @@ import { type OpenedRecord, openRecords } from './reading/open-records.ts';
 import { openingsOf, present } from './reading/present.ts';
 import { actorName } from './reading/sentences.ts';
 import { SEAL_JOB } from './sealing/sealer.ts';
-import { catchUp, headOf, type Worker } from './worker.ts';
 import { findRecords } from './storage/find-records.ts';
 import { findRetrievals } from './storage/find-retrievals.ts';
+import { catchUp, headOf, type Worker } from './worker.ts';
 
 async function findRetrieval(call: Call, id: string): Promise<Facts> {
   const { pending, sealed } = await findRetrievals(call, [id]);

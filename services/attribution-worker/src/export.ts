@@ -37,7 +37,12 @@ async function linesOf(call: Call, rows: Exported[], givenFiles: Set<string>): P
     const record = opened.get(row);
     const key = keys.find(({ index }) => index === row.index);
     const openings = record ? openingsOf(record, givenFiles) : { texts: {}, files: {} };
-    const line = { leaf: row.leaf, hashes: row.hashes.toString('base64'), ...openings, handover: key?.handover ?? undefined };
+    const line = {
+      leaf: row.leaf,
+      hashes: row.hashes.toString('base64'),
+      ...openings,
+      handover: key?.handover ?? undefined,
+    };
     const agrees = !record || (!altered.has(record) && (!key || key.verifier_key === record.leaf.verifier_key));
     return agrees ? [line] : [line, { fault: `The columns stored beside record ${row.index} have been altered.` }];
   });
@@ -77,7 +82,8 @@ async function* stretchOf(call: Call, from: number, to: number, givenFiles: Set<
   const moved = records.filter(({ index }) => index >= from && index < to);
   const byIndex = new Map([...moved, ...held].map((row): [number, Exported] => [row.index, row]));
   const rows = [...byIndex.values()].sort((a, b) => a.index - b.index);
-  for (let at = 0; at < rows.length; at += PAGE) yield text(...(await linesOf(call, rows.slice(at, at + PAGE), givenFiles)));
+  for (let at = 0; at < rows.length; at += PAGE)
+    yield text(...(await linesOf(call, rows.slice(at, at + PAGE), givenFiles)));
 }
 
 const faultOf = ({ code, message }: KeystoneError): string => `${code}: ${message}`;

@@ -1,11 +1,11 @@
 import { ERASURE_CHANNEL } from '@keystone/evidence';
+import { sweepArchives } from './archive/sweep.ts';
 import type { Context, Service } from './context.ts';
 import { sendNewCheckpoints, writeNewCheckpoints } from './publish.ts';
 import { expireAllQueries } from './retention.ts';
 import { handlers } from './routes.ts';
 import { SEAL_JOB, Sealer } from './sealing/sealer.ts';
 import { forEachOrganisation, type Worker } from './worker.ts';
-import { sweepArchives } from './archive/sweep.ts';
 
 /** A retrieval sends no sealing job, since that would double its writes. Its record waits for this sweep instead. */
 const SEAL_SWEEP_MS = 1000;

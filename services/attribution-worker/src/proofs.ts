@@ -36,7 +36,11 @@ async function hashesAt(store: Store, organisationId: string, indexes: number[])
 
 /** The hashes of a proof, from O(log n) rows. */
 export async function readProof(store: Store, organisationId: string, path: Subtree[][]): Promise<Uint8Array[]> {
-  const stored = await hashesAt(store, organisationId, path.flat().map(({ last }) => last));
+  const stored = await hashesAt(
+    store,
+    organisationId,
+    path.flat().map(({ last }) => last),
+  );
   function hashOf({ level, last }: Subtree): Uint8Array {
     const hash = stored.get(last)?.subarray(level * HASH_BYTES, (level + 1) * HASH_BYTES);
     if (hash?.length !== HASH_BYTES)
@@ -61,10 +65,7 @@ async function sizeFor(call: Call<Worker>, asked: number | undefined, least: num
 
 export const getInclusionProof: Handler<'getInclusionProof', Worker> = async (call, { index, size: asked }) => {
   const size = await sizeFor(call, asked, index + 1);
-  const [leaf_hash = '', ...proof] = await proofFor(call, [
-    [{ level: 0, last: index }],
-    ...inclusionPath(index, size),
-  ]);
+  const [leaf_hash = '', ...proof] = await proofFor(call, [[{ level: 0, last: index }], ...inclusionPath(index, size)]);
   return { index, size, leaf_hash, proof };
 };
 

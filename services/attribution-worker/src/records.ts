@@ -5,10 +5,10 @@ import { CSV_HEADER, csvRows } from './reading/csv.ts';
 import { notSearched } from './reading/not-searched.ts';
 import { presentForAudit } from './reading/present.ts';
 import { selectRecords } from './reading/select-records.ts';
-import { catchUp, latestHead, type Worker } from './worker.ts';
 import { findRecords } from './storage/find-records.ts';
 import type { StoredRecord } from './storage/rows.ts';
 import type { Range, Selection } from './storage/selection.ts';
+import { catchUp, latestHead, type Worker } from './worker.ts';
 
 const DOWNLOAD_SEARCH = 512;
 /** Other people's requests wait while one part of a download is made. */

@@ -44,7 +44,8 @@ export const findReleasedLines: Handler<'findReleasedLines', Worker> = async (ca
     for (const [rank, { space_id, source_id, path, start_line, end_line, commit }] of passages.entries()) {
       const ref = source_id === facts.source_id ? ((erasable?.ref as string | undefined) ?? commit) : null;
       byRank[rank] ??= [];
-      if (path !== undefined && start_line > 0) byRank[rank].push({ space_id, source_id, path, ref, start_line, end_line });
+      if (path !== undefined && start_line > 0)
+        byRank[rank].push({ space_id, source_id, path, ref, start_line, end_line });
     }
   }
   return { released: byRank.flat() };

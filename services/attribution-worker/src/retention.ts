@@ -6,8 +6,8 @@ import type { Handler } from './context.ts';
 import { append } from './sealing/append.ts';
 import { eraseOwners } from './sealing/erase.ts';
 import { type Store, withLog } from './sealing/with-log.ts';
-import { catchUp, forEachOrganisation, type Worker } from './worker.ts';
 import { logOf } from './storage/terms.ts';
+import { catchUp, forEachOrganisation, type Worker } from './worker.ts';
 
 /** Erases the queries that are older than the organisation keeps them for, and says so in the log. */
 export async function expireQueries(store: Store, organisationId: string): Promise<void> {
@@ -38,7 +38,7 @@ export async function expireAllQueries(store: Store): Promise<void> {
     .where('query_retention_days', 'is not', null)
     .execute();
   const ids = limited.map(({ organisation_id }) => organisation_id);
-  await forEachOrganisation(ids, (id) => expireQueries(store, id));
+  await forEachOrganisation(ids, (id) => store.inTurn(() => expireQueries(store, id)));
 }
 
 export const eraseEvidenceText: Handler<'eraseEvidenceText', Worker> = async (call, { user_id }) => {

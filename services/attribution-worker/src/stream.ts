@@ -4,8 +4,8 @@ import { eventStream, renewed, type ServerEvent, spendKeyRate } from '@keystone/
 import type { Call, Handler } from './context.ts';
 import { presentForAudit } from './reading/present.ts';
 import { selectRecords } from './reading/select-records.ts';
-import { headOf, latestHead, type Worker } from './worker.ts';
 import { findRecords } from './storage/find-records.ts';
+import { headOf, latestHead, type Worker } from './worker.ts';
 
 const POLL_MS = 500;
 const PAGE = 200;

@@ -108,7 +108,8 @@ export const evidenceRoutes = defineRoutes('attribution-worker', {
   findReleasedLines: {
     method: 'POST',
     path: '/internal/released-lines',
-    summary: 'The lines that these retrievals released, best first across them. The caller may not be allowed to read them',
+    summary:
+      'The lines that these retrievals released, best first across them. The caller may not be allowed to read them',
     access: 'internal',
     slow: true,
     input: z.object({ attribution_ids: z.array(Id) }),

@@ -12,7 +12,13 @@ export const evidenceSettings = {
     )
     .optional()
     .describe('Where old evidence moves to: a folder, `s3://BUCKET/PREFIX`, or `https://HOST/BUCKET/PREFIX`'),
-  archiveAfterDays: z.coerce.number().int().min(0).max(18_000).default(90).describe('How old a record is when it moves'),
+  archiveAfterDays: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .max(18_000)
+    .default(90)
+    .describe('How old a record is when it moves'),
   archiveSeconds: count(300).describe('How often the worker looks for records to move'),
   archiveRegion: z.string().default('us-east-1').describe("The bucket's region"),
   archiveAccessKeyId: z.string().optional().describe('The id of an access key for the bucket'),

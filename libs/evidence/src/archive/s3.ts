@@ -42,7 +42,10 @@ export function s3Archive(location: string, settings: Settings): Archive {
       ...{ service: 's3', region, accessKeyId, secretAccessKey, method },
       url: `${addressOf(location, region)}/${name}`,
       // A bucket with Object Lock refuses an upload that has no checksum.
-      headers: { 'x-amz-content-sha256': sha256(body ?? ''), ...(body && { 'content-md5': hash('md5', body, 'base64') }) },
+      headers: {
+        'x-amz-content-sha256': sha256(body ?? ''),
+        ...(body && { 'content-md5': hash('md5', body, 'base64') }),
+      },
     }).sign();
     try {
       const signal = AbortSignal.timeout(TIMEOUT_MS);

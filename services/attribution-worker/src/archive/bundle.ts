@@ -32,7 +32,11 @@ export function nameOf(bundle: Bundle): string {
 export const linesOf = (records: StoredRecord[]): Buffer =>
   Buffer.concat(records.map(({ leaf }) => Buffer.from(`${leaf}\n`)));
 
-export async function writeBundle({ settings }: Pick<Context, 'settings'>, bundle: Bundle, lines: Buffer): Promise<void> {
+export async function writeBundle(
+  { settings }: Pick<Context, 'settings'>,
+  bundle: Bundle,
+  lines: Buffer,
+): Promise<void> {
   await openArchive(settings).put(nameOf(bundle), await promisify(gzip)(lines));
 }
 
@@ -56,7 +60,9 @@ export async function readBundle({ settings }: Pick<Context, 'settings'>, bundle
   const name = nameOf(bundle);
   const file = await openArchive(settings).get(name);
   if (!file) throw new KeystoneError('evidence.archive.damaged', `The archive has no file ${name}.`);
-  const lines = await promisify(gunzip)(file, { maxOutputLength: bundle.bytes, chunkSize: 1 << 18 }).catch(() => undefined);
+  const lines = await promisify(gunzip)(file, { maxOutputLength: bundle.bytes, chunkSize: 1 << 18 }).catch(
+    () => undefined,
+  );
   const records = lines && recordsIn(lines, bundle);
   if (!records) throw new KeystoneError('evidence.archive.damaged', `The archive's file ${name} has been altered.`);
   return records;

@@ -8,7 +8,16 @@ import { BULK_TYPES } from '../storage/packing.ts';
 import { rowsBetween } from '../storage/rows.ts';
 import { logOf } from '../storage/terms.ts';
 import { headOf } from '../worker.ts';
-import { BUNDLE_LEVEL, BUNDLE_SIZE, type Bundle, linesOf, readBundle, recordsIn, rootOfBundle, writeBundle } from './bundle.ts';
+import {
+  BUNDLE_LEVEL,
+  BUNDLE_SIZE,
+  type Bundle,
+  linesOf,
+  readBundle,
+  recordsIn,
+  rootOfBundle,
+  writeBundle,
+} from './bundle.ts';
 import { summaryOf } from './summary.ts';
 
 /** Whether the log's signed checkpoint covers the bundle's root. Bundles are the leaves of a tree with the same root. */
@@ -35,8 +44,13 @@ async function replaceRows({ db }: Context, bundle: Bundle, leaves: Leaf[]): Pro
       .returning('size')
       .executeTakeFirst();
     if (!claimed) return false;
-    await trx.insertInto('evidence_bundles').values({ ...bundle, ...summary }).execute();
-    await sql`delete from evidence_records where log = ${logOf(organisation_id)} and index = any(${moved})`.execute(trx);
+    await trx
+      .insertInto('evidence_bundles')
+      .values({ ...bundle, ...summary })
+      .execute();
+    await sql`delete from evidence_records where log = ${logOf(organisation_id)} and index = any(${moved})`.execute(
+      trx,
+    );
     return true;
   });
 }
@@ -45,23 +59,34 @@ async function replaceRows({ db }: Context, bundle: Bundle, leaves: Leaf[]): Pro
  * Moves the bundle that begins at `first` to the archive, and says whether it did. It does not if a record is younger
  * than `before`, or if another replica was quicker. After a crash, the next attempt writes the same file again.
  */
-export async function moveBundle(context: Context, organisationId: string, first: number, before: Date): Promise<boolean> {
-  const { db } = context;
+export async function moveBundle(
+  context: Context,
+  organisationId: string,
+  first: number,
+  before: Date,
+): Promise<boolean> {
+  const { db, inTurn } = context;
   const last = first + BUNDLE_SIZE - 1;
   const records = db.selectFrom('evidence_records').select('index').where('log', '=', logOf(organisationId));
   const young = records.where('index', '>=', first).where('index', '<=', last).where('time', '>', before);
   if (await young.limit(1).executeTakeFirst()) return false;
 
-  const rows = await rowsBetween(db, organisationId, first, last + 1);
+  const rows = await inTurn(() => rowsBetween(db, organisationId, first, last + 1));
   const archive = db.selectFrom('evidence_archives').select('size').where('organisation_id', '=', organisationId);
   if ((await archive.executeTakeFirst())?.size !== first) return false;
   const lines = linesOf(rows);
   const hashes = rows.at(-1)?.hashes ?? Buffer.alloc(0);
   const bundle = { organisation_id: organisationId, first, bytes: lines.length, hashes };
-  if (!recordsIn(lines, bundle) || !(await isSigned(context, bundle)))
+  if (!(await inTurn(() => recordsIn(lines, bundle) && isSigned(context, bundle))))
     throw new KeystoneError('evidence.damaged', `Records ${first} to ${last} were not archived.`);
 
   await writeBundle(context, bundle, lines);
   const copies = await readBundle(context, bundle);
-  return replaceRows(context, bundle, copies.map(({ leaf }) => JSON.parse(leaf) as Leaf));
+  return inTurn(() =>
+    replaceRows(
+      context,
+      bundle,
+      copies.map(({ leaf }) => JSON.parse(leaf) as Leaf),
+    ),
+  );
 }

@@ -19,7 +19,12 @@ function newestBundles({ db }: Context, organisationId: string, count: number): 
     .execute();
 }
 
-async function moveOldRecords(context: Context, organisationId: string, size: number, stop: AbortSignal): Promise<void> {
+async function moveOldRecords(
+  context: Context,
+  organisationId: string,
+  size: number,
+  stop: AbortSignal,
+): Promise<void> {
   // This fails if the archive is not the one that holds the earlier records, so that a log is never split over two.
   const [newest] = await newestBundles(context, organisationId, 1);
   if (newest) await readBundle(context, newest);

@@ -11,7 +11,10 @@ const filesAgree = ({ passages }: OpenedRecord): boolean =>
     ({ passage, file }) =>
       !file ||
       (file.classification === passage.classification &&
-        isDeepStrictEqual(ownersOfFile({ ...file, document_id: file.document_id ?? undefined }), ownersOfFile(passage))),
+        isDeepStrictEqual(
+          ownersOfFile({ ...file, document_id: file.document_id ?? undefined }),
+          ownersOfFile(passage),
+        )),
   );
 
 /** The records whose leaves disagree with the columns that are used to find, show and erase them. Each row has its record. */

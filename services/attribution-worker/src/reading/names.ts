@@ -1,10 +1,10 @@
 import type { EvidenceRecord } from '@keystone/contracts';
+import { RETRIEVAL } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
 import type { Call } from '../context.ts';
 import { tag } from '../sealing/columns.ts';
-import { openRecords } from './open-records.ts';
-import { RETRIEVAL } from '@keystone/evidence/verify';
 import { logOf } from '../storage/terms.ts';
+import { openRecords } from './open-records.ts';
 
 /** The things whose names the log holds, with the noun for each and the text that names it. */
 const LOGGED = {

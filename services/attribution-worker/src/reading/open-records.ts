@@ -1,10 +1,10 @@
+import type { EvidenceTextsTable } from '@keystone/db';
 import type { Leaf, LeafPassage } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
 import type { Call } from '../context.ts';
 import { logOf } from '../storage/terms.ts';
 import { type ReleasedFile, selectFiles } from './files.ts';
 import { type SubjectNow, Viewer } from './viewer.ts';
-import type { EvidenceTextsTable } from '@keystone/db';
 
 type Text = Pick<EvidenceTextsTable, 'name' | 'time' | 'owners'> & { value: unknown; salt: string };
 

@@ -1,10 +1,10 @@
 import { KeystoneError, type RecordFilters, recordTypesNamed } from '@keystone/contracts';
 import type { Call } from '../context.ts';
 import { tag } from '../sealing/columns.ts';
+import type { Selection } from '../storage/selection.ts';
 import { selectFiles } from './files.ts';
 import { matchesPath } from './path-match.ts';
 import { Viewer } from './viewer.ts';
-import type { Selection } from '../storage/selection.ts';
 
 /** Only files that the caller may read are searched, since a match would confirm that a path exists. */
 export async function fileIdsAt(call: Call, typed: string, { space_id, source_id }: RecordFilters): Promise<string[]> {

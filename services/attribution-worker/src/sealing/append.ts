@@ -44,7 +44,14 @@ export async function append(log: OpenLog, records: PendingRecord[]): Promise<vo
     from json_populate_recordset(null::evidence_records, ${JSON.stringify(rows)})`.execute(trx);
 
   const textRows = sealed.flatMap(({ leaf: { index, time }, texts }) =>
-    texts.map(({ name, value, salt, owners }) => ({ index, time, name, value, salt: `\\x${salt}`, owners: arrayOf(owners) })),
+    texts.map(({ name, value, salt, owners }) => ({
+      index,
+      time,
+      name,
+      value,
+      salt: `\\x${salt}`,
+      owners: arrayOf(owners),
+    })),
   );
   if (textRows.length === 0) return;
   await sql`

@@ -1,5 +1,5 @@
 import type { EvidenceRecordsTable } from '@keystone/db';
-import { type Facts, type Leaf, ownersOfText, peopleOf, LINK } from '@keystone/evidence/verify';
+import { type Facts, type Leaf, LINK, ownersOfText, peopleOf } from '@keystone/evidence/verify';
 
 /** A client names itself, at any length. */
 const TAG_LENGTH = 500;

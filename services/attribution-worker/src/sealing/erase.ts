@@ -2,10 +2,10 @@ import { type Caller, systemCaller } from '@keystone/contracts';
 import { type PendingRecord, pendingRecord } from '@keystone/evidence';
 import { ERASURE, type Leaf } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
+import { findTerms, logOf } from '../storage/terms.ts';
 import { append } from './append.ts';
 import { noteErased } from './files.ts';
 import type { OpenLog } from './open-log.ts';
-import { findTerms, logOf } from '../storage/terms.ts';
 
 const idsOf = (owners: string[], kind: string): string[] =>
   owners.filter((owner) => owner.startsWith(`${kind}:`)).map((owner) => owner.slice(kind.length + 1));
@@ -18,7 +18,9 @@ const numbersOf = async ({ trx, organisationId }: OpenLog, terms: string[]): Pro
 export async function eraseOwners(log: OpenLog, caller: Caller, owners: string[]): Promise<void> {
   const { trx, organisationId } = log;
   const numbers = await numbersOf(log, owners);
-  await sql`delete from evidence_texts where log = ${logOf(organisationId)} and owners && ${numbers}::integer[]`.execute(trx);
+  await sql`delete from evidence_texts where log = ${logOf(organisationId)} and owners && ${numbers}::integer[]`.execute(
+    trx,
+  );
   const [spaces, sources, documents] = ['space', 'source', 'document'].map((kind) => idsOf(owners, kind));
   if (spaces?.length || sources?.length || documents?.length) {
     const { rows } = await sql<{ space_id: string; source_id: string }>`

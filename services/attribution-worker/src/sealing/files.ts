@@ -1,10 +1,10 @@
 import type { EvidenceFilesTable } from '@keystone/db';
 import type { PendingPassage } from '@keystone/evidence';
-import { type LeafPassage } from '@keystone/evidence/verify';
+import type { LeafPassage } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
+import { commitToText } from '../storage/leaf-text.ts';
 import type { OpenLog } from './open-log.ts';
 import { newSalt } from './texts.ts';
-import { commitToText } from '../storage/leaf-text.ts';
 
 type Place = Omit<EvidenceFilesTable, 'id' | 'salt' | 'organisation_id'>;
 type Found = Place & { id: string | null; salt: string | null };

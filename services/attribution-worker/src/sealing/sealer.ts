@@ -1,12 +1,12 @@
 import { readOutboxRow } from '@keystone/evidence';
 import { LINK } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
+import { archivedAmong } from '../archive/search.ts';
 import { countUsage } from '../usage/count.ts';
 import { append } from './append.ts';
 import { eraseDeleted } from './erase.ts';
 import type { OpenLog } from './open-log.ts';
 import { type Store, withLog } from './with-log.ts';
-import { archivedAmong } from '../archive/search.ts';
 
 /** A batch is large enough to share the cost of a signature and a commit, and small enough not to delay requests. */
 const BATCH = 500;
@@ -38,7 +38,10 @@ async function sealBatch(log: OpenLog): Promise<boolean> {
     from taken order by position`.execute(trx);
   // A row whose id is already in the log is a retry. Only a link can be sent again after its record is archived.
   const unsealed = rows.filter(({ sealed }) => !sealed).map(readOutboxRow);
-  const archived = await archivedAmong(trx, unsealed.flatMap(({ facts }) => (facts.type === LINK ? facts.id : [])));
+  const archived = await archivedAmong(
+    trx,
+    unsealed.flatMap(({ facts }) => (facts.type === LINK ? facts.id : [])),
+  );
   const records = unsealed.filter(({ facts }) => !archived.has(facts.id));
   if (records.length > 0) {
     await append(log, records);
@@ -87,6 +90,6 @@ export class Sealer {
   async #drain(organisationId: string): Promise<void> {
     const outbox = this.#store.db.selectFrom('evidence_outbox').where('organisation_id', '=', organisationId);
     if (!(await outbox.select('position').orderBy('position').limit(1).executeTakeFirst())) return;
-    while (await withLog(this.#store, organisationId, sealBatch));
+    while (await this.#store.inTurn(() => withLog(this.#store, organisationId, sealBatch)));
   }
 }

@@ -5,12 +5,12 @@ import { Frontier, SIGNING_KEY } from '@keystone/evidence/verify';
 import type { Vault } from '@keystone/runtime';
 import type { Selectable } from 'kysely';
 import type { Context, Db } from '../context.ts';
+import { nativeSha256 } from '../storage/leaf-text.ts';
 import { append } from './append.ts';
 import type { OpenLog } from './open-log.ts';
 import { newSigningKey, openSigningKey, type SigningKey } from './signing-key.ts';
-import { nativeSha256 } from '../storage/leaf-text.ts';
 
-export type Store = Pick<Context, 'db' | 'vault'>;
+export type Store = Pick<Context, 'db' | 'vault' | 'inTurn'>;
 
 /** Returns the tree and key of a stored log head, unless its stored checkpoint does not match them. */
 export function soundHead(

@@ -16,7 +16,8 @@ async function searchPostgres({ db, caller }: Call, search: Search): Promise<Sto
   if (anyOf) query = query.where(sql<boolean>`tags && ${anyOf}::integer[]`);
   if (since) query = query.where('time', '>=', since);
   if (until) query = query.where('time', '<', until);
-  if (ids) query = query.where(sql<boolean>`(id = any(${ids}) or (type = ${sql.lit(LINK)} and attribution_id = any(${ids})))`);
+  if (ids)
+    query = query.where(sql<boolean>`(id = any(${ids}) or (type = ${sql.lit(LINK)} and attribution_id = any(${ids})))`);
   // Ids match few rows, so the planner is kept from walking the log in order to find them.
   query = query.orderBy(ids ? sql`index + 0` : 'index', descending ? 'desc' : 'asc');
   const rows = await (limit === undefined ? query : query.limit(limit)).execute();

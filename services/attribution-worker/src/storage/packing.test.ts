@@ -14,7 +14,12 @@ const text = fc.oneof(
   hex(32),
   hex(64),
 );
-const value = fc.oneof(text, fc.maxSafeInteger(), fc.double({ noNaN: true, noDefaultInfinity: true }), fc.jsonValue({ maxDepth: 2 }));
+const value = fc.oneof(
+  text,
+  fc.maxSafeInteger(),
+  fc.double({ noNaN: true, noDefaultInfinity: true }),
+  fc.jsonValue({ maxDepth: 2 }),
+);
 const passage = fc.record(
   {
     space_id: text,
@@ -32,7 +37,9 @@ const passage = fc.record(
 );
 const leaves = fc.record(
   {
-    ...Object.fromEntries(['attribution_id', 'request_id', 'latency_ms', 'client', '10', '9'].map((name) => [name, value])),
+    ...Object.fromEntries(
+      ['attribution_id', 'request_id', 'latency_ms', 'client', '10', '9'].map((name) => [name, value]),
+    ),
     commitments: fc.dictionary(fc.constantFrom('query', 'ref'), hex(64)),
     passages: fc.array(passage, { maxLength: 4 }),
   },
@@ -62,7 +69,11 @@ t.test('any leaf unpacks to the canonical JSON that was hashed', async (t) => {
 t.test('a row in the stored layout keeps its meaning', async (t) => {
   const [file_id, commitment] = ['f'.repeat(64), 'c'.repeat(64)];
   const place = { space_id: 's', source_id: 'r', commit: null, classification: 'team' };
-  const terms = ['[{"type":"context_attribution","organisation_id":"o"},["query"]]', JSON.stringify(place), `file:${file_id}`];
+  const terms = [
+    '[{"type":"context_attribution","organisation_id":"o"},["query"]]',
+    JSON.stringify(place),
+    `file:${file_id}`,
+  ];
   const varying = `99c400c410${ID.replaceAll('-', '')}a16ca172cd100005060708`;
   const bytes = Buffer.from(`9401${varying}91c420${commitment}919602030a0b01c420${commitment}`, 'hex');
   t.same(JSON.parse(unpacked({ terms, bytes })), {

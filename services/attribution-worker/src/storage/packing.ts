@@ -74,7 +74,10 @@ export function termsOf<Term>([shared, , , passages]: Parts<Term>): Term[] {
   return terms;
 }
 
-export function packParts([shared, varying, commitments, passages]: Parts<string>, numbers: Map<string, number>): Buffer {
+export function packParts(
+  [shared, varying, commitments, passages]: Parts<string>,
+  numbers: Map<string, number>,
+): Buffer {
   const released = passages?.map(([place, file, ...rest]) => [numbers.get(place), file && numbers.get(file), ...rest]);
   return pack([numbers.get(shared), varying, commitments, released ?? null]);
 }
@@ -88,7 +91,8 @@ export function unpackLeaf(packed: Packed, { index, id, time }: Columns, terms: 
   const [facts, names] = JSON.parse(termAt(shared)) as [Leaf, string[] | null];
   const leaf: Leaf = { ...facts, index, id, time: time.toISOString() };
   for (const [at, value] of varying.entries()) if (value !== null) leaf[VARYING[at] as string] = grow(value, id);
-  if (names) leaf.commitments = Object.fromEntries(names.map((name, at) => [name, `${grow(commitments[at] ?? null, id)}`]));
+  if (names)
+    leaf.commitments = Object.fromEntries(names.map((name, at) => [name, `${grow(commitments[at] ?? null, id)}`]));
   leaf.passages = passages?.map(([place, file, start_line, end_line, redactions, text]) => {
     const file_id = file === null ? undefined : termAt(file).slice(FILE.length);
     const own = { file_id, start_line, end_line, redactions, text_commitment: grow(text, id) };

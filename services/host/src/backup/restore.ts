@@ -66,7 +66,10 @@ async function prepare(trx: Db, header: Header): Promise<Table[]> {
 }
 
 /** Loads a backup into an empty database and migrates it to this release, in one transaction. */
-export async function restore(settings: Settings, file: string): Promise<{ rows: number; archived: number; created_at: string }> {
+export async function restore(
+  settings: Settings,
+  file: string,
+): Promise<{ rows: number; archived: number; created_at: string }> {
   await access(file).catch(() => {
     throw new Error(`${file} cannot be read.`);
   });

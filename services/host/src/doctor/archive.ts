@@ -23,6 +23,7 @@ export async function checkArchive(settings: Settings): Promise<Finding> {
   }
   return archive.remove(name).then(
     () => ok('archive', `${location} can be written and read.`),
-    (error) => warning('archive', `${reasonOf(error)} Nothing can be removed, so a deleted organisation's files will stay.`),
+    (error) =>
+      warning('archive', `${reasonOf(error)} Nothing can be removed, so a deleted organisation's files will stay.`),
   );
 }

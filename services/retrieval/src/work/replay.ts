@@ -11,7 +11,10 @@ import { annotate } from './annotate.ts';
 /** The same whether the retrievals found nothing, or nothing that this caller may read. */
 const NOTHING: Notice = { code: 'context.no_match', message: 'There are no passages for you.' };
 
-async function linesNow(scope: Scope, { source_id, ref, path, start_line, end_line }: ReleasedLines): Promise<StoredHit[]> {
+async function linesNow(
+  scope: Scope,
+  { source_id, ref, path, start_line, end_line }: ReleasedLines,
+): Promise<StoredHit[]> {
   const isWanted = (source: Scope['sources'][number]): boolean =>
     ref === null ? source.ref === undefined : source.ref === ref || source.commit === ref;
   const file = await openFile(
