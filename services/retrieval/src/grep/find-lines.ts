@@ -98,6 +98,7 @@ export async function findLines(call: RetrievalCall, scope: Scope, files: ScopeF
     const outcomes = await run({ pattern, contextLines, files: await toScan(scope, turn, shownUpTo), ...wanted });
     for (const [index, outcome] of outcomes.entries()) {
       const file = turn[index] as ScopeFile;
+      if (outcome === 'gone') throw new KeystoneError('context.index.changed');
       if (outcome === 'withheld') found.withheld++;
       if (outcome === 'withheld' || outcome.matches === 0) continue;
       found.counted += unit === 'lines' ? outcome.matches : 1;

@@ -32,7 +32,8 @@ export interface ShownLine {
   readonly after: Redacted[];
 }
 
-export type Scanned = { readonly matches: number; readonly shown: ShownLine[] } | 'withheld';
+/** A file is `gone` if its segment was deleted, and left the disk cache, while the scan waited for a thread. */
+export type Scanned = { readonly matches: number; readonly shown: ShownLine[] } | 'withheld' | 'gone';
 
 /** A thread gives way after this long, so that requests take turns however much each has to search. */
 const TURN_MS = 100;
@@ -51,7 +52,13 @@ export function scanFiles(request: Scan): Scanned[] {
   const outcomes: Scanned[] = [];
   let { toShow, toCount } = request;
   for (const file of request.files) {
-    const text = textOf(file);
+    let text: string | undefined;
+    try {
+      text = textOf(file);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+      return [...outcomes, 'gone'];
+    }
     const lines = text === undefined ? [] : [...pattern.lines(text)];
     const first = lines.findIndex(({ line }) => line > file.after);
     const wanted = first < 0 ? [] : lines.slice(first, first + Math.max(toShow, 0));
