@@ -6,8 +6,9 @@ import { type Way, waysToConnect } from './tls.ts';
 const CONNECT_TIMEOUT_MS = 10_000;
 /**
  * Keep-alives detect a peer that vanished without closing, and stop NAT gateways from dropping the LISTEN connection.
+ * After a failover, the first one that reaches the new server ends a connection to the old.
  */
-const KEEP_ALIVE_MS = 10_000;
+const KEEP_ALIVE_MS = 3000;
 
 const USUAL: pg.ClientConfig = {
   fallback_application_name: 'keystone',

@@ -1,4 +1,3 @@
-import type { Socket } from 'node:net';
 import { Kysely, PostgresDialect } from 'kysely';
 import pg from 'pg';
 import { findConnection } from './connect.ts';
@@ -6,34 +5,27 @@ import { startEngine } from './embedded/engine.ts';
 import { maintain } from './embedded/maintenance.ts';
 import { Notifications } from './notifications.ts';
 import { namingStatements } from './prepared.ts';
+import { END_LOST_SESSION, silenceGuard } from './silence.ts';
 import type { Db, Tables } from './tables/index.ts';
 import type { Way } from './tls.ts';
 
-/** This margin lets a live server's own timeout fire first, which keeps the connection open. */
-const GRACE_MS = 2000;
+/** A connection to a standby would outlast the failover that led to it, and would read permissions that lag. */
+const REFUSE_STANDBY = `do $$ begin
+  if pg_is_in_recovery() then
+    raise read_only_sql_transaction using message = 'The Postgres at KEYSTONE_DATABASE_URL is a standby';
+  end if;
+end $$`;
 
 /**
  * Sets a session up once it is open. PgBouncer refuses these at login, or drops them if told to ignore them, and an
  * `options` in the URL would replace ours. The timeouts make Postgres end a statement that runs too long, and the
  * transaction of a frozen process, whose locks block others.
  */
-function sessionSetUp(timeoutMs: number | undefined, schema: string | undefined): string {
+function sessionSetUp({ timeoutMs, needsPrimary }: DatabaseOptions, schema: string | undefined): string {
   const timeouts = timeoutMs ? ['statement_timeout', 'idle_in_transaction_session_timeout'] : [];
   const settings = timeouts.map((name) => `set ${name} = ${timeoutMs}`);
-  return [...settings, ...(schema ? [`set search_path = ${pg.escapeIdentifier(schema)}`] : [])].join('; ');
-}
-
-/**
- * A frozen server enforces no timeout, so the connection is dropped when an answer is overdue. pg's `query_timeout`
- * would instead hand it back to the pool, perhaps inside a transaction.
- */
-function dropWhenSilent(client: pg.ClientBase, timeoutMs: number): void {
-  const internals = client as unknown as { connection: { stream: Socket }; readyForQuery: boolean };
-  const { stream } = internals.connection;
-  stream.setTimeout(timeoutMs + GRACE_MS).on('timeout', () => {
-    if (internals.readyForQuery) return;
-    stream.destroy(Object.assign(new Error('Postgres did not answer in time'), { code: 'ETIMEDOUT' }));
-  });
+  if (schema) settings.push(`set search_path = ${pg.escapeIdentifier(schema)}`);
+  return [END_LOST_SESSION, ...settings, ...(needsPrimary ? [REFUSE_STANDBY] : [])].join('; ');
 }
 
 /** Opening a Postgres connection forks a process, so idle connections are kept through quiet minutes. */
@@ -49,6 +41,8 @@ export interface DatabaseOptions {
   poolSize: number;
   /** Postgres only: the longest that a statement may take. No limit if unset. */
   timeoutMs?: number;
+  /** Postgres only: treats a standby as an outage. */
+  needsPrimary?: boolean;
   /** Faults that no caller is waiting on, such as a dropped idle connection. */
   onError(error: Error): void;
   /** Embedded only: the database has stopped for good, and every query will fail. It defaults to `onError`. */
@@ -77,19 +71,19 @@ export interface Database {
 
 export async function openDatabase(options: DatabaseOptions): Promise<Database> {
   const { url, onError } = options;
-  const timeoutMs = url ? options.timeoutMs : undefined;
+  const dropWhenSilent = url && options.timeoutMs ? silenceGuard(options.timeoutMs) : undefined;
   const engine = url ? undefined : await startEngine(options);
   const { warning: tlsWarning, ...connection }: Way = url
     ? await findConnection(url, options.authorities)
     : { stream: engine?.connect, ssl: false, user: 'postgres' };
 
   function createPool({ schema, ...config }: PoolOptions): pg.Pool {
-    const setUp = engine ? '' : sessionSetUp(timeoutMs, schema);
+    const setUp = engine ? '' : sessionSetUp(options, schema);
     async function onConnect(client: pg.ClientBase): Promise<void> {
       // A checked-out client that loses its connection emits 'error', which would end the process if nothing listened.
       // Its query also rejects, which reports the fault.
       client.on('error', () => {});
-      if (timeoutMs) dropWhenSilent(client, timeoutMs);
+      dropWhenSilent?.(client);
       if (setUp) await client.query(setUp);
     }
     const pool = new pg.Pool({ ...connection, idleTimeoutMillis: IDLE_CONNECTION_MS, onConnect, ...config });
@@ -101,7 +95,7 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
   // The embedded engine can break a deadlock only when the query that causes it has a connection to wait on.
   const pool = createPool({ max: Math.max(options.poolSize, engine ? 2 : 1), types });
 
-  const notifications = new Notifications(connection, onError);
+  const notifications = new Notifications(connection, engine ? [] : [END_LOST_SESSION], onError);
   let closing: Promise<void> | undefined;
   const tidy = (): Promise<unknown> => maintain(pool).catch((error) => !closing && onError(error));
   const maintenance = engine && setInterval(tidy, MAINTENANCE_MS);

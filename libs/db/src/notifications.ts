@@ -14,6 +14,7 @@ export async function notify(db: AnyDb, channel: string, payload: string): Promi
 /** Every LISTEN of a process, on one connection. */
 export class Notifications {
   readonly #config: pg.ClientConfig;
+  readonly #setUp: string[];
   readonly #onError: (error: Error) => void;
   /**
    * A channel is never removed. The embedded connections share one session, so UNLISTEN would stop it for all of them.
@@ -25,8 +26,10 @@ export class Notifications {
   #retry: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(config: pg.ClientConfig, onError: (error: Error) => void) {
+  /** The statements of `setUp` go with each LISTEN. */
+  constructor(config: pg.ClientConfig, setUp: string[], onError: (error: Error) => void) {
     this.#config = config;
+    this.#setUp = setUp;
     this.#onError = onError;
   }
 
@@ -62,8 +65,9 @@ export class Notifications {
   #subscribe(channel: string): void {
     const client = this.#client;
     if (client === undefined) return;
+    const statements = [...this.#setUp, `listen ${pg.escapeIdentifier(channel)}`];
     this.#ready = this.#ready
-      .then(() => (client === this.#client ? client.query(`listen ${pg.escapeIdentifier(channel)}`) : undefined))
+      .then(() => (client === this.#client ? client.query(statements.join('; ')) : undefined))
       .catch((error) => this.#lost(client, error));
   }
 

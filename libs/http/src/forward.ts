@@ -44,9 +44,9 @@ export async function forward(
   const assertion = signer.sign({ caller: anonymousCaller(request), route: FORWARDED });
   const headers = { ...endToEnd(request.headers), [ASSERTION_HEADER]: assertion };
 
-  const answer = await onPeer(peers, service, (url) => {
+  const answer = await onPeer(peers, service, (url, signal) => {
     const send = url.startsWith('https:') ? httpsRequest : httpRequest;
-    const options = { path: request.originalUrl, method: request.method, headers, timeout: SILENCE_TIMEOUT_MS };
+    const options = { path: request.originalUrl, method: request.method, headers, signal, timeout: SILENCE_TIMEOUT_MS };
     return new Promise<IncomingMessage>((resolve, reject) => {
       const upstream = send(url, options, resolve);
       upstream.on('error', reject).on('timeout', () => upstream.destroy(new Error('timed out')));

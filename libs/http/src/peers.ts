@@ -1,4 +1,5 @@
 import { KeystoneError, type ServiceName } from '@keystone/contracts';
+import { watchPeer } from '@keystone/runtime';
 
 /** Where the services of other processes listen. */
 export interface Peers {
@@ -16,21 +17,33 @@ function neverConnected(error: unknown): boolean {
   return ('code' in error && NOT_CONNECTED.has(String(error.code))) || neverConnected(error.cause);
 }
 
-/** Runs `attempt` against the first replica that accepts a connection. */
+export function addressOf(url: string): [host: string, port: number] {
+  const { hostname, port, protocol } = new URL(url);
+  return [hostname.replace(/^\[|\]$/g, ''), Number(port || (protocol === 'https:' ? 443 : 80))];
+}
+
+/**
+ * Runs `attempt` against the first replica that accepts a connection. `lost` aborts if the network loses that replica
+ * before the attempt ends, which is far sooner than a slow replica is given up.
+ */
 export async function onPeer<Result>(
   peers: Peers,
   service: ServiceName,
-  attempt: (url: string) => Promise<Result>,
+  attempt: (url: string, lost: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   let cause: unknown;
   for (const url of await peers.urlsOf(service)) {
+    const lost = new AbortController();
+    const unwatch = watchPeer(...addressOf(url), (error) => lost.abort(error));
     try {
-      return await attempt(url);
+      return await attempt(url, lost.signal);
     } catch (error) {
       if (error instanceof KeystoneError && error.code !== 'server.unreachable') throw error;
       peers.failed(url);
       cause = error;
       if (!neverConnected(error)) break;
+    } finally {
+      unwatch();
     }
   }
   throw new KeystoneError('service.unavailable', `The ${service} service did not answer.`, {

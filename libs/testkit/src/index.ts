@@ -24,7 +24,7 @@ export * from './office-files.ts';
 export * from './people.ts';
 export * from './proxy.ts';
 export * from './real-services.ts';
-export * from './s3-store.ts';
+export * from './relay.ts';
 export * from './server-process.ts';
 export * from './small-disk.ts';
 export * from './sources.ts';

@@ -158,7 +158,7 @@ export async function startPostgres(
     command: binary('postgres'),
     args: ['-D', folder, '-p', `${port}`, ...Object.entries(all).flatMap((pair) => ['-c', pair.join('=')])],
     options,
-    readyLine: 'ready to accept connections',
+    readyLine: 'database system is ready to accept',
     // The "fast" shutdown, which does not wait for clients to leave.
     stopSignal: 'SIGINT',
   });

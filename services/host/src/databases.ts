@@ -32,7 +32,7 @@ export async function openDatabases(
   onStop: (step: () => unknown) => void,
 ): Promise<{ database: Database; control: Database }> {
   async function open(limits: typeof CONTROL): Promise<Database> {
-    const database = await openDatabase({ ...databaseOf(settings), ...reports, ...limits });
+    const database = await openDatabase({ ...databaseOf(settings), ...reports, needsPrimary: true, ...limits });
     onStop(() => database.close());
     return database;
   }

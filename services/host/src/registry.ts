@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServiceName } from '@keystone/contracts';
 import { type Database, type Db, notify } from '@keystone/db';
-import type { Peers } from '@keystone/http';
+import { addressOf, type Peers } from '@keystone/http';
+import { isReachable } from '@keystone/runtime';
 import { sql } from 'kysely';
 
 const HEARTBEAT_MS = 2000;
 /** A replica that has been silent this long is tried last, and is forgotten after `FORGET_AFTER`. */
 const SILENT_AFTER = sql`interval '10 seconds'`;
 const FORGET_AFTER = sql`interval '5 minutes'`;
+/** A replica that failed a call is tried last for this long, and then until it can be reached. */
 const SHUN_MS = 5000;
 /** A notification on this channel tells the other processes of a new one at once, before their next heartbeat. */
 const JOINED = 'process_joined';
@@ -21,7 +23,7 @@ interface Instance {
 /** Processes find each other through a table, so that a split deployment needs no list of addresses. */
 export class Registry implements Peers {
   readonly #db: Db;
-  readonly #shunnedUntil = new Map<string, number>();
+  readonly #shunned = new Set<string>();
   #instances: Instance[] = [];
   #turn = 0;
 
@@ -75,11 +77,14 @@ export class Registry implements Peers {
   }
 
   failed(url: string): void {
-    this.#shunnedUntil.set(url, Date.now() + SHUN_MS);
-    setTimeout(
-      () => (this.#shunnedUntil.get(url) ?? 0) <= Date.now() && this.#shunnedUntil.delete(url),
-      SHUN_MS + 1,
-    ).unref();
+    if (!this.#shunned.has(url)) void this.#shun(url);
+  }
+
+  async #shun(url: string): Promise<void> {
+    this.#shunned.add(url);
+    do await sleep(SHUN_MS, undefined, { ref: false });
+    while (this.#instances.some((instance) => instance.url === url) && !(await isReachable(...addressOf(url))));
+    this.#shunned.delete(url);
   }
 
   /** Those of `services` that no live process runs. */
@@ -99,7 +104,7 @@ export class Registry implements Peers {
   }
 
   #sound({ url, silent }: Instance): boolean {
-    return !silent && !this.#shunnedUntil.has(url);
+    return !silent && !this.#shunned.has(url);
   }
 
   async #refresh(): Promise<void> {

@@ -31,8 +31,6 @@ import connectionContent from './0110-connection-content.ts';
 import connectors from './0111-connectors.ts';
 import openRepositories from './0115-open-repositories.ts';
 import usageCounts from './0120-usage-counts.ts';
-import compactEvidence from './0140-compact-evidence.ts';
-import evidenceArchive from './0141-evidence-archive.ts';
 import membersSpaces from './0150-members-spaces.ts';
 import responsiblePeople from './0160-responsible-people.ts';
 import secondFactors from './0161-second-factors.ts';
@@ -44,8 +42,6 @@ export const migrations: Readonly<Record<string, string>> = {
   '0003-governance': governance,
   '0120-usage-counts': usageCounts,
   '0004-evidence': evidence,
-  '0140-compact-evidence': compactEvidence,
-  '0141-evidence-archive': evidenceArchive,
   '0005-indexer': indexer,
   '0006-embeddings': embeddings,
   '0008-keys': keys,

@@ -2,7 +2,6 @@ import type { SettingName, Settings } from '@keystone/contracts';
 import { operatorFetch } from '@keystone/remotes';
 import { urlsOf } from '../addresses.ts';
 import { readSettings } from '../settings.ts';
-import { checkArchive } from './archive.ts';
 import { type Finding, failed } from './finding.ts';
 import { checkDataFolder, checkProgram, checkVariables } from './machine.ts';
 import { checkExposure, checkProcess } from './network.ts';
@@ -40,7 +39,6 @@ export async function diagnose(
     checkExposure(settings),
     checkAuthorities(settings),
     checkProxies(settings, env),
-    settings.archive ? checkArchive(settings) : undefined,
     checkRedis(settings).catch((error: Error) => failed('Redis', error.message)),
     databaseUrl ? checkPostgres(settings) : undefined,
   ]);
