@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withDeadline } from '@keystone/runtime';
 
 /** Several times the longest recovery, which waits for a dead sync's lease and job, so that a busy machine passes. */
 const PATIENCE_MS = 240_000;
@@ -8,7 +9,7 @@ const PAUSE_MS = 250;
 export async function untilItWorks<Result>(what: string, attempt: () => Promise<Result>): Promise<Result> {
   for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(PAUSE_MS)) {
     try {
-      return await attempt();
+      return await withDeadline(attempt(), PATIENCE_MS, 'One attempt');
     } catch (cause) {
       if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}: ${(cause as Error).message}`, { cause });
     }

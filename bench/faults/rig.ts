@@ -1,26 +1,23 @@
-import { SERVICE_NAMES } from '@keystone/contracts';
 import {
   addPerson,
-  type Deployment,
   type Files,
-  freePort,
   type GitRepo,
   gitRepo,
   type Person,
   settled,
   signIn,
-  startDeployment,
   type Teardown,
   type Topology,
-  tempFolder,
 } from '@keystone/testkit';
-import { CANARY, emptyHistory, type History } from './history.ts';
+import { type Deployment, deploy } from './deployment.ts';
+import { CANARY, emptyHistory, type History, STAMPS } from './history.ts';
+import { ROUTER } from './network.ts';
 import { untilItWorks } from './patience.ts';
-import { startProxy } from './proxy.ts';
 
-const REPLICATED = ['mcp-gateway', 'retrieval', 'attribution-worker'];
 /** Enough that indexing them lasts long enough to be interrupted. */
 export const FILES = 300;
+/** The edition's number follows this. */
+export const STAMP = ' stamp ';
 
 /** A deployment with one guarded space. Every person here goes through the proxy, if there is one. */
 export interface Rig {
@@ -35,41 +32,40 @@ export interface Rig {
 }
 
 /** Every file differs in every edition, so that each sync indexes them all. */
-export function edition(number: number): Files {
+function edition(number: number): Files {
   const step = (file: number, line: number): string =>
     `export function refund${file}Step${line}(order) {\n  return ${CANARY}(order, 'edition ${number}');\n}\n`;
-  const text = (file: number): string => Array.from({ length: 30 }, (_, line) => step(file, line)).join('\n');
+  const stamp = (file: number): string => (file % (FILES / STAMPS) === 0 ? `// ${CANARY}${STAMP}${number}\n` : '');
+  const text = (file: number): string =>
+    stamp(file) + Array.from({ length: 30 }, (_, line) => step(file, line)).join('\n');
   return Object.fromEntries(Array.from({ length: FILES }, (_, file) => [`src/refund-${file}.js`, text(file)]));
 }
 
-async function deploy(t: Teardown, topology: Topology): Promise<[Deployment, string]> {
-  const env = { KEYSTONE_RATE_LIMIT_PER_MINUTE: '1000000', KEYSTONE_SEGMENT_BYTES: '65536' };
-  if (topology === 'embedded') {
-    const deployment = await startDeployment({ topology, env });
-    t.teardown(deployment.stop);
-    return [deployment, deployment.url];
-  }
-  const port = await freePort();
-  const url = `http://127.0.0.1:${port}`;
-  const deployment = await startDeployment({
-    topology,
-    processes: [...SERVICE_NAMES, ...REPLICATED].map((name) => [name]),
-    env: { ...env, KEYSTONE_PUBLIC_URL: url, KEYSTONE_TRUSTED_PROXIES: '127.0.0.1' },
-  });
-  t.teardown(deployment.stop);
-  t.teardown(await startProxy(port, deployment.processes, await tempFolder(t)));
-  return [deployment, url];
+export async function commitEdition({ repo, history: { editions } }: Pick<Rig, 'repo' | 'history'>): Promise<void> {
+  const number = editions.size;
+  editions.set(await repo.commit(edition(number)), number);
 }
 
-export async function startRig(t: Teardown, topology: Topology): Promise<Rig> {
-  const [deployment, url] = await deploy(t, topology);
-  const owner = await untilItWorks('the first sign-in', () => signIn(url, deployment.operator));
+/** Waits until the source is whole and at the repository's head, without asking for a sync. */
+export async function caughtUp({ owner, source_id, repo }: Rig): Promise<void> {
+  const head = await repo.git('rev-parse', 'HEAD');
+  await untilItWorks('the sync to resume', async () => {
+    const { status, commit, files_indexed, error } = await owner.api.getSource({ source_id });
+    if (status !== 'ready' || commit !== head || files_indexed !== FILES)
+      throw new Error(`The source is ${status} at ${commit}, with ${files_indexed} files. ${error ?? ''}`);
+  });
+}
+
+export async function startRig(t: Teardown, topology: Topology, logFile: string): Promise<Rig> {
+  const deployment = await deploy(t, topology, logFile);
+  const owner = await untilItWorks('the first sign-in', () => signIn(deployment.url, deployment.operator));
   const { id: space_id } = await untilItWorks('a space', () => owner.api.createSpace({ name: 'payments' }));
-  const repo = await gitRepo(t, edition(0));
+  const [repo, history] = [await gitRepo(t, {}, { address: ROUTER }), emptyHistory()];
+  await commitEdition({ repo, history });
   const { id: source_id } = await owner.api.createSource({ space_id, kind: 'git', url: repo.url });
   const reader = await addPerson(owner, 'reader');
   await owner.api.setGrant({ space_id, principal_id: reader.id, role: 'reader' });
   await settled(owner, source_id);
   await untilItWorks('the first retrieval', () => reader.api.retrieve({ space_id, query: CANARY }));
-  return { topology, deployment, owner, reader, space_id, source_id, repo, history: emptyHistory() };
+  return { topology, deployment, owner, reader, space_id, source_id, repo, history };
 }

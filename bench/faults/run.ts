@@ -1,20 +1,28 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sha256 } from '@keystone/runtime';
-import { logsOf, type Teardown, type Topology, textOf } from '@keystone/testkit';
+import { type Teardown, type Topology, tempFolder, textOf } from '@keystone/testkit';
 import { tableHead, tableRow } from '../load/usage.ts';
 import { percentile, timed } from '../speed/timing.ts';
 import { readAftermath } from './aftermath.ts';
-import { caughtUp, type Fault, faultsOf } from './faults.ts';
+import { diskFaults } from './disk-faults.ts';
+import type { Fault } from './fault.ts';
 import { violations } from './invariants.ts';
+import { networkFaults } from './network-faults.ts';
 import { untilItWorks } from './patience.ts';
+import { processFaults } from './process-faults.ts';
 import { link, retrieve, write } from './requests.ts';
-import { type Rig, startRig } from './rig.ts';
+import { caughtUp, type Rig, startRig } from './rig.ts';
+import { inSandbox } from './sandbox.ts';
+import { draw, type Plan, schedule } from './schedule.ts';
+import { storeFaults } from './store-faults.ts';
 import { startTraffic } from './traffic.ts';
 
-export interface Plan {
-  seed: string;
-  /** How many times each fault is injected. With none, the short form's faults are, once each. */
-  rounds?: number;
+export interface Options extends Plan {
+  /** Only the faults whose names match. */
+  only?: RegExp;
+  /** The folder in which to keep the servers' log. */
+  logs?: string;
 }
 
 interface Recovery {
@@ -27,6 +35,8 @@ export interface Outcome {
   /** One for each kind of fault, under `TABLE_HEAD`. */
   rows: string[];
   totals: string;
+  /** The kinds of fault that were left out for want of privileges. */
+  notInjected: string[];
   /** The promises that were broken. */
   violations: string[];
 }
@@ -40,26 +50,14 @@ export const TABLE_HEAD = tableHead(
   'Longest s',
 );
 
-/** From 0 up to 1, and the same for the same words. */
-function draw(...words: unknown[]): number {
-  return Number.parseInt(sha256(words.join(' ')).slice(0, 8), 16) / 2 ** 32;
-}
-
-function schedule([first, ...rest]: Fault[], { seed, rounds }: Plan): Fault[] {
-  const chosen = rest.filter(({ short }) => short || rounds);
-  return Array.from({ length: rounds ?? 1 }, (_, round) => {
-    const place = (fault: Fault): number => draw(seed, round, chosen.indexOf(fault));
-    return [first as Fault, ...chosen.toSorted((a, b) => place(a) - place(b))];
-  }).flat();
-}
-
 /** Throws unless every process is ready, and each kind of request succeeds. */
 async function inService(rig: Rig): Promise<void> {
-  for (const { url, services } of rig.deployment.processes) {
+  const probes = rig.deployment.servers.map(async ({ url, services }) => {
     const response = await fetch(`${url}/readyz`);
     const body = await response.text();
     if (!response.ok || JSON.parse(body).status !== 'ready') throw new Error(`${services} is not ready: ${body}`);
-  }
+  });
+  await Promise.all(probes);
   await retrieve(rig, rig.reader, 'mcp');
   const { attribution_id } = await retrieve(rig, rig.reader, 'rest');
   await link(rig, 'rest', attribution_id);
@@ -71,11 +69,17 @@ async function injectAll(rig: Rig, faults: Fault[], plan: Plan): Promise<Recover
   const recoveries: Recovery[] = [];
   await untilItWorks('service', () => inService(rig));
   for (const [number, fault] of schedule(faults, plan).entries()) {
-    await sleep(200 + 600 * draw(plan.seed, number, 'pause'));
-    await fault.inject(1000 + 500 * draw(plan.seed, number, 'outage'));
-    const seconds = (await timed(() => untilItWorks(`service after "${fault.name}"`, () => inService(rig)))) / 1000;
+    await sleep(100 + 400 * draw(plan.seed, number, 'pause'));
+    const began = new Date().toISOString().slice(11, 19);
+    await fault.inject(700 + 600 * draw(plan.seed, number, 'outage'));
+    const recover = async (): Promise<void> => {
+      await fault.supervise?.();
+      await inService(rig);
+    };
+    const seconds = (await timed(() => untilItWorks(`service after "${fault.name}"`, recover))) / 1000;
     recoveries.push({ name: fault.name, seconds });
-    console.log(`${rig.topology} ${number + 1}: ${fault.name}; in service ${seconds.toFixed(1)} s after it ended`);
+    const verdict = `in service ${seconds.toFixed(1)} s after it ended`;
+    console.log(`${began} ${rig.topology} ${number + 1}: ${fault.name}; ${verdict}`);
   }
   await caughtUp(rig);
   return recoveries;
@@ -90,28 +94,36 @@ function rowsOf({ topology }: Rig, faults: Fault[], recoveries: Recovery[]): str
   });
 }
 
-export async function runFaults(t: Teardown, topology: Topology, plan: Plan): Promise<Outcome> {
-  const rig = await startRig(t, topology);
-  const faults = faultsOf(rig);
+export async function runFaults(t: Teardown, topology: Topology, options: Options): Promise<Outcome> {
+  const logFile = join(options.logs ?? (await tempFolder(t)), `${topology}-${options.seed}.log`);
+  const rig = await startRig(t, topology, logFile);
+  const wanted = [processFaults, storeFaults, networkFaults, diskFaults]
+    .flatMap((faultsOf) => faultsOf(rig))
+    .filter(({ name }) => options.only?.test(name) ?? true);
+  const faults = wanted.filter(({ privileged }) => inSandbox || !privileged);
   const stopTraffic = await startTraffic(rig);
-  const recoveries = await injectAll(rig, faults, plan).catch(async (error: unknown) => {
-    console.error((await logsOf(rig.deployment)).slice(-8000));
+  const recoveries = await injectAll(rig, faults, options).catch(async (error: unknown) => {
+    console.error((await readFile(logFile, 'utf8')).slice(-8000));
     throw error;
   });
   await stopTraffic();
   const aftermath = await readAftermath(t, rig);
-  const { answers, links, documents, ungranted, failed } = rig.history;
+  const { answers, links, documents, batches, ungranted, revokedStreams, failed } = rig.history;
+  const greps = answers.filter(({ kind }) => kind === 'grep');
   const totals = [
     `${recoveries.length} faults`,
-    `${answers.length} answers (${ungranted.length} to people with no grant)`,
+    `${answers.length} answers (${greps.length} to greps, ${ungranted.length} to people with no grant)`,
     `${links.length} links`,
     `${documents.length} documents`,
+    `${batches.filter(({ to }) => to !== undefined).length} batches`,
+    `${revokedStreams.length} revocations on open streams`,
     `${aftermath.records.length} records`,
     `${failed} failed attempts`,
   ];
   return {
     rows: rowsOf(rig, faults, recoveries),
     totals: `${topology}: ${totals.join(', ')}.`,
+    notInjected: wanted.flatMap((fault) => (faults.includes(fault) ? [] : fault.name)),
     violations: violations(rig.history, aftermath),
   };
 }

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addPerson, type Person } from '@keystone/testkit';
+import { followFeed, watchDocuments } from './feed.ts';
 import { untilItWorks } from './patience.ts';
-import { link, retrieve, type Transport, write } from './requests.ts';
-import type { Rig } from './rig.ts';
+import { grep, grepBatches, grepStamps, link, push, retrieve, type Transport, write } from './requests.ts';
+import { type Rig, STAMP } from './rig.ts';
 
 const TRANSPORTS: Transport[] = ['rest', 'mcp'];
+/** How long a stream stays open after its holder's grant is revoked. */
+const EAVESDROP_MS = 1500;
 
 async function askAndLink(rig: Rig, transport: Transport): Promise<void> {
   const { attribution_id } = await retrieve(rig, rig.reader, transport);
@@ -12,7 +15,7 @@ async function askAndLink(rig: Rig, transport: Transport): Promise<void> {
   await untilItWorks('a link', () => link(rig, transport, attribution_id));
 }
 
-/** Grants, reads, revokes, and then asks in every way that could reach the space. */
+/** Grants, reads, revokes, and then asks in every way that could reach the space, and listens on an open stream. */
 function comingAndGoing(rig: Rig): () => Promise<void> {
   const { owner, space_id, history } = rig;
   let revoked: Person | undefined;
@@ -22,9 +25,20 @@ function comingAndGoing(rig: Rig): () => Promise<void> {
     revoked = undefined;
     await owner.api.setGrant({ space_id, principal_id: person.id, role: 'reader' });
     await Promise.allSettled(TRANSPORTS.map((transport) => retrieve(rig, person, transport)));
-    await untilItWorks('a revocation', () => owner.api.removeGrant({ space_id, principal_id: person.id }));
-    revoked = person;
-    await askUngranted(rig, person, history.ungranted);
+    const [heard, closing] = [[] as string[], new AbortController()];
+    const stream = await watchDocuments(person, 'latest', closing.signal, (id) => heard.push(id)).catch(
+      () => undefined,
+    );
+    try {
+      await untilItWorks('a revocation', () => owner.api.removeGrant({ space_id, principal_id: person.id }));
+      revoked = person;
+      await askUngranted(rig, person, history.ungranted);
+      const later = await write(rig);
+      if (stream) history.revokedStreams.push({ heard, later });
+      await sleep(EAVESDROP_MS);
+    } finally {
+      closing.abort();
+    }
   };
 }
 
@@ -33,7 +47,8 @@ async function askUngranted(rig: Rig, person: Person, received: string[]): Promi
   const asked = ways.map((way, index) =>
     retrieve(rig, person, TRANSPORTS[(received.length + index) % 2] as Transport, way),
   );
-  for (const result of await Promise.allSettled(asked)) {
+  const grepped = grep(rig, person, { pattern: STAMP }).then((answer) => ({ text: JSON.stringify(answer) }));
+  for (const result of await Promise.allSettled([...asked, grepped])) {
     if (result.status === 'fulfilled') received.push(result.value.text);
   }
 }
@@ -41,6 +56,7 @@ async function askUngranted(rig: Rig, person: Person, received: string[]): Promi
 /** Clients that go on whatever fails. Gives the way to stop them. */
 export async function startTraffic(rig: Rig): Promise<() => Promise<void>> {
   const outsider = await addPerson(rig.owner, 'outsider');
+  const stopFollowing = await followFeed(rig);
   let running = true;
   async function repeat(pauseMs: number, act: () => Promise<unknown>): Promise<void> {
     while (running) {
@@ -49,14 +65,18 @@ export async function startTraffic(rig: Rig): Promise<() => Promise<void>> {
     }
   }
   const clients = [
-    ...TRANSPORTS.map((transport) => repeat(300, () => askAndLink(rig, transport))),
-    ...TRANSPORTS.map((transport) => repeat(300, () => retrieve(rig, rig.reader, transport))),
-    repeat(1000, () => write(rig)),
+    ...TRANSPORTS.map((transport) => repeat(1100, () => askAndLink(rig, transport))),
+    ...TRANSPORTS.map((transport) => repeat(500, () => retrieve(rig, rig.reader, transport))),
+    repeat(1300, () => grepStamps(rig)),
+    repeat(1200, () => grepBatches(rig)),
+    repeat(2300, () => push(rig)),
+    repeat(2000, () => write(rig)),
     repeat(1500, comingAndGoing(rig)),
-    repeat(1500, () => askUngranted(rig, outsider, rig.history.ungranted)),
+    repeat(3000, () => askUngranted(rig, outsider, rig.history.ungranted)),
   ];
   return async () => {
     running = false;
     await Promise.all(clients);
+    await stopFollowing();
   };
 }

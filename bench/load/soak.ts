@@ -13,9 +13,7 @@ async function evidenceBytes({ databaseUrl }: Deployment): Promise<number> {
   const client = new pg.Client(databaseUrl);
   await client.connect();
   const { rows } = await client
-    .query(
-      `select sum(pg_total_relation_size('evidence_' || name)) as bytes from unnest('{records,texts,terms}'::text[]) name`,
-    )
+    .query(`select pg_total_relation_size('evidence_records') + pg_total_relation_size('evidence_texts') as bytes`)
     .finally(() => client.end());
   return Number(rows[0].bytes);
 }

@@ -12,12 +12,16 @@ export interface GitServer {
 }
 
 /** `git http-backend` on loopback, for the repositories under `root`. It keeps no test process alive. */
-export async function serveGit(root: string, tls?: { key: string; cert: string }): Promise<GitServer> {
+export async function serveGit(
+  root: string,
+  tls?: { key: string; cert: string },
+  address = '127.0.0.1',
+): Promise<GitServer> {
   const server = tls ? createTlsServer(tls) : createServer();
   server.on('connection', (socket) => socket.unref());
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  await once(server.listen(0, address).unref(), 'listening');
   const served: GitServer = {
-    origin: `${tls ? 'https' : 'http'}://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    origin: `${tls ? 'https' : 'http'}://${address}:${(server.address() as AddressInfo).port}`,
     close: () => server.close().closeAllConnections(),
   };
   server.on('request', async (request, response) => {

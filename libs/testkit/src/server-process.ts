@@ -27,17 +27,27 @@ export interface ServerProcess {
   start(env?: Env): Promise<void>;
 }
 
+/** Where a process runs. */
+export interface Machine {
+  address: string;
+  /** The words that run a command there, in the same process. */
+  enter: string[];
+}
+
+export const THIS_MACHINE: Machine = { address: '127.0.0.1', enter: [] };
+
 export function serverProcess(
   port: number,
   services: string[],
   env: Env,
   logFile: string,
   entry?: string,
+  { address, enter }: Machine = THIS_MACHINE,
 ): ServerProcess {
   let child: ReturnType<typeof spawn> | undefined;
   const killNow = (): void => void child?.kill('SIGKILL');
   return {
-    url: `http://127.0.0.1:${port}`,
+    url: `http://${address}:${port}`,
     services,
     pid: () => child?.pid,
     async kill(signal = 'SIGKILL') {
@@ -48,7 +58,8 @@ export function serverProcess(
     },
     start(more = {}) {
       const all = { ...env, KEYSTONE_PORT: `${port}`, KEYSTONE_SERVICE: services.join(','), ...more };
-      const started = spawn('env', keystoneCommand(all, ['serve'], entry), { stdio: ['ignore', 'pipe', 'pipe'] });
+      const [command, ...args] = [...enter, 'env', ...keystoneCommand(all, ['serve'], entry)];
+      const started = spawn(command as string, args, { stdio: ['ignore', 'pipe', 'pipe'] });
       child = started;
       process.setMaxListeners(0).once('exit', killNow);
       const log = createWriteStream(logFile, { flags: 'a' }).on('error', () => undefined);

@@ -31,6 +31,8 @@ export interface GitRepoOptions {
   name?: string;
   objectFormat?: 'sha1' | 'sha256';
   tls?: { key: string; cert: string };
+  /** Where it is served, if not on loopback. */
+  address?: string;
 }
 
 const GIT_ENV = { PATH: process.env.PATH, HOME: devNull, GIT_CONFIG_NOSYSTEM: '1' };
@@ -58,7 +60,7 @@ export async function gitRepo(t: Teardown, files: Files = {}, options: GitRepoOp
   const root = await tempFolder(t);
   const path = join(root, `${name}.git`);
   await mkdir(path, { recursive: true });
-  const server = await serveGit(root, tls);
+  const server = await serveGit(root, tls, options.address);
   t.teardown(() => server.close());
 
   async function git(...args: string[]): Promise<string> {

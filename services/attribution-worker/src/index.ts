@@ -1,5 +1,4 @@
 import { ERASURE_CHANNEL } from '@keystone/evidence';
-import { sweepArchives } from './archive/sweep.ts';
 import type { Context, Service } from './context.ts';
 import { sendNewCheckpoints, writeNewCheckpoints } from './publish.ts';
 import { expireAllQueries } from './retention.ts';
@@ -15,7 +14,6 @@ export async function createService(context: Context): Promise<Service<Worker>> 
   const { database, queue, settings, log } = context;
   const sealer = new Sealer(context);
   const seal = (organisationId: string): Promise<void> => sealer.seal(organisationId);
-  const stopping = new AbortController();
   let stopListening: (() => void) | undefined;
   return {
     own: { sealer },
@@ -24,7 +22,6 @@ export async function createService(context: Context): Promise<Service<Worker>> 
       queue.work<{ organisation_id: string }>(SEAL_JOB, (job) => seal(job.organisation_id), { concurrency: 2 });
       queue.sweep('evidence-seal', SEAL_SWEEP_MS, async () => forEachOrganisation(await sealer.waiting(), seal));
       queue.sweep('query-retention', RETENTION_SWEEP_MS, () => expireAllQueries(context));
-      queue.sweep('evidence-archive', settings.archiveSeconds * 1000, () => sweepArchives(context, stopping.signal));
 
       const { checkpointDir, checkpointSeconds } = settings;
       const everyMs = checkpointSeconds * 1000;
@@ -35,9 +32,6 @@ export async function createService(context: Context): Promise<Service<Worker>> 
         seal(organisationId).catch((err: unknown) => log.error({ err }, 'erasure failed, and the sweep will retry it'));
       });
     },
-    stop() {
-      stopping.abort();
-      stopListening?.();
-    },
+    stop: () => stopListening?.(),
   };
 }

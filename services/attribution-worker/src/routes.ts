@@ -5,7 +5,6 @@ import { exportEvidence } from './export.ts';
 import { listExposure } from './exposure.ts';
 import { getConsistencyProof, getInclusionProof } from './proofs.ts';
 import { downloadEvidenceRecords, listEvidenceRecords } from './records.ts';
-import { findReleasedLines } from './released-lines.ts';
 import { eraseEvidenceText } from './retention.ts';
 import * as settings from './settings.ts';
 import { streamEvidenceRecords } from './stream.ts';
@@ -17,7 +16,6 @@ export const handlers: Service<Worker>['handlers'] = {
   ...attributions,
   ...checkpoints,
   ...settings,
-  findReleasedLines,
   getInclusionProof,
   getConsistencyProof,
   listEvidenceRecords,

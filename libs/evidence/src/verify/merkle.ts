@@ -6,15 +6,11 @@ export const HASH_BYTES = 32;
 
 const NODE_PREFIX = Uint8Array.of(1);
 
-/** A server passes Node's own SHA-256, which is several times as fast as the one that also runs in a browser. */
-export type Sha256 = (data: string | Uint8Array) => Uint8Array;
-const portable: Sha256 = (data) => sha256(typeof data === 'string' ? utf8(data) : data);
-
 /** RFC 6962, section 2.1. */
-export const hashLeaf = (leaf: string, hash = portable): Uint8Array => hash(`\0${leaf}`);
+export const hashLeaf = (leaf: string): Uint8Array => sha256(utf8(`\0${leaf}`));
 
-export const hashChildren = (left: Uint8Array, right: Uint8Array, hash = portable): Uint8Array =>
-  hash(concatBytes(NODE_PREFIX, left, right));
+export const hashChildren = (left: Uint8Array, right: Uint8Array): Uint8Array =>
+  sha256(concatBytes(NODE_PREFIX, left, right));
 
 /** Computes the root hash of neighbouring complete subtrees, which are given largest first. */
 export function rootOf(subtrees: readonly Uint8Array[]): Uint8Array {
@@ -27,20 +23,18 @@ export function rootOf(subtrees: readonly Uint8Array[]): Uint8Array {
 export class Frontier {
   size: number;
   readonly #subtrees: Uint8Array[] = [];
-  readonly #sha256: Sha256;
 
-  constructor(size = 0, bytes: Uint8Array = new Uint8Array(), hash = portable) {
+  constructor(size = 0, bytes: Uint8Array = new Uint8Array()) {
     this.size = size;
-    this.#sha256 = hash;
     for (let at = 0; at < bytes.length; at += HASH_BYTES) this.#subtrees.push(bytes.subarray(at, at + HASH_BYTES));
   }
 
   /** Returns the hashes that the leaf completes: its own, then that of each subtree which ends with it. */
   append(leaf: string): Uint8Array {
-    let hash = hashLeaf(leaf, this.#sha256);
+    let hash = hashLeaf(leaf);
     const completed = [hash];
     for (let rest = this.size; rest % 2 === 1; rest = (rest - 1) / 2) {
-      hash = hashChildren(this.#subtrees.pop() as Uint8Array, hash, this.#sha256);
+      hash = hashChildren(this.#subtrees.pop() as Uint8Array, hash);
       completed.push(hash);
     }
     this.#subtrees.push(hash);
