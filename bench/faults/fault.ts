@@ -4,7 +4,6 @@ import { retrieve } from './requests.ts';
 import type { Rig } from './rig.ts';
 
 export interface Fault {
-  /** Replicas share one. */
   name: string;
   /** What retrieval must do while the fault lasts. */
   meanwhile: 'serves' | 'releases nothing' | 'may fail';

@@ -1,5 +1,6 @@
 // Keystone's processes are killed or frozen.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SERVICE_NAMES } from '@keystone/contracts';
 import { replicasOf, type Server } from './deployment.ts';
 import { type Fault, faultOf } from './fault.ts';
 import { untilItWorks } from './patience.ts';
@@ -59,10 +60,9 @@ export function processFaults(rig: Rig): Fault[] {
   const [governance] = replicasOf(deployment, 'governance');
   return [
     midSync(rig, indexer, 'indexer'),
-    ...deployment.servers.map((server) => {
-      const [name] = server.services as [string];
-      const replicas = replicasOf(deployment, name);
-      return kill(rig, server, replicas.length > 1 ? `one ${name} of two` : name, replicas[1] === server);
+    ...SERVICE_NAMES.map((name) => {
+      const [first, second] = replicasOf(deployment, name);
+      return second ? kill(rig, second, `one ${name} of two`, true) : kill(rig, first, name, false);
     }),
     freeze(rig, governance, 'governance', { short: true }),
     freeze(rig, governance, 'governance past the time-out', { long: true }),
