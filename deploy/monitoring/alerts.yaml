@@ -78,6 +78,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Sources serve an old index. Check their code host and credentials.
+      - alert: KeystonePurgeLate
+        expr: max(keystone_sources_purging) > 0
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: The content of deleted sources is still in the database. Check that an indexer runs, and its log.
       - alert: KeystoneEventLoopDelayed
         expr: nodejs_eventloop_lag_p99_seconds > 0.25 and on (instance) keystone_build_info
         for: 10m

@@ -10,6 +10,7 @@ export interface Backlog {
   ready: number;
   failed: number;
   stale: number;
+  purging: number;
 }
 
 export async function readBacklog(db: Db): Promise<Backlog> {
@@ -25,6 +26,7 @@ export async function readBacklog(db: Db): Promise<Backlog> {
       count(*) filter (where status = 'indexing') as indexing,
       count(*) filter (where status = 'ready') as ready,
       count(*) filter (where status = 'failed') as failed,
+      (select count(*) from deleted_sources) as purging,
       count(stale_since) as stale
     from sources
     where kind <> 'documents'`.execute(db);

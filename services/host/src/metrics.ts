@@ -71,6 +71,7 @@ async function currentState({ context, storage, peers, services, controlDb }: Me
   gauge('sealing_backlog', 'Records that wait to be sealed').set(backlog.unsealed);
   gauge('sealing_age_seconds', 'How long the oldest of them has waited').set(backlog.oldestUnsealedSeconds);
   gauge('sources_stale', 'Sources that serve an old index because their syncs fail').set(backlog.stale);
+  gauge('sources_purging', 'Deleted sources whose content is still being removed').set(backlog.purging);
   const sources = gauge('sources', 'Git and folder sources', 'status');
   for (const status of ['queued', 'indexing', 'ready', 'failed'] as const) sources.set({ status }, backlog[status]);
   return metrics;

@@ -30,6 +30,7 @@ import documentReaders from './0100-document-readers.ts';
 import connectionContent from './0110-connection-content.ts';
 import connectors from './0111-connectors.ts';
 import openRepositories from './0115-open-repositories.ts';
+import deletedSources from './0130-deleted-sources.ts';
 import usageCounts from './0120-usage-counts.ts';
 import membersSpaces from './0150-members-spaces.ts';
 import responsiblePeople from './0160-responsible-people.ts';
@@ -61,6 +62,7 @@ export const migrations: Readonly<Record<string, string>> = {
   '0095-repository-roots': repositoryRoots,
   '0096-scim-overrides': scimOverrides,
   '0097-trusted-emails': trustedEmails,
+  '0130-deleted-sources': deletedSources,
   '0060-snapshots': snapshots,
   '0073-history': history,
   '0050-taking-effect': takingEffect,

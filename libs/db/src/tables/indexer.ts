@@ -209,6 +209,8 @@ interface SnapshotSegmentsTable {
 
 export interface IndexerTables {
   sources: SourcesTable;
+  /** Large sources that are deleted, and whose segments, text or documents are still being purged. */
+  deleted_sources: { source_id: string; deleted_at: CreatedAt };
   segments: SegmentsTable;
   segment_parts: { segment_id: string; name: string; data: Uint8Array };
   segment_files: SegmentFilesTable;

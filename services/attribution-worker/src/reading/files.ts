@@ -32,7 +32,8 @@ export function selectFiles(
       ),
       // A deleted document's readers are unknown, so its path is hidden until it is erased.
       // A share that is confined to a shared space is hidden from that space's other readers.
-      sql<boolean>`(document_id is not null and not exists (select from documents where id = document_id)) or coalesce(
+      sql<boolean>`(document_id is not null and not exists (
+        select from documents d join sources s on s.id = d.source_id where d.id = document_id)) or coalesce(
         (select hidden from sources where id = evidence_files.source_id),
         (select level <> 'personal' from work_records share join spaces on spaces.id = share.space_id
           where share.id = evidence_files.source_id),

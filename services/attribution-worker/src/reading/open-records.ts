@@ -17,7 +17,7 @@ async function subjectsNow({ db }: Call, leaves: Leaf[]): Promise<Map<unknown, S
   if (ids.length === 0) return new Map();
   const { rows } = await sql<SubjectNow & { id: string }>`
     select id, classification, reader_list_id, case when key is not null then title end as keyed_title
-    from documents where id = any(${ids})
+    from documents where id = any(${ids}) and source_id in (select id from sources)
     union all select id, classification, null, null from sources where id = any(${ids})`.execute(db);
   return new Map(rows.map((row) => [row.id, row]));
 }

@@ -23,7 +23,7 @@ async function findFiles({ trx }: OpenLog, places: Place[]): Promise<Found[]> {
       where path = p.path and source_id = p.source_id and classification = p.classification
         and document_id is not distinct from p.document_id
       limit 1) f on true
-    where s.kind <> 'documents' or (select true from documents where id = p.document_id)
+    where s.kind <> 'documents' or (s.kind = 'documents' and (select true from documents where id = p.document_id))
       or (select true from work_records where id = p.source_id and kind = 'share')`.execute(trx);
   return rows;
 }

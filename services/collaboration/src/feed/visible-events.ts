@@ -71,7 +71,8 @@ async function currentNames({ db }: Reader, ids: string[]): Promise<Map<string, 
       union all select id, name, null, null from organisations
       union all select id, name, null, null from spaces
       union all select id, coalesce(repo_url, url), classification, null from sources
-      union all select id, title, classification, reader_list_id from documents where status <> 'draft') named
+      union all select id, title, classification, reader_list_id from documents
+        where status <> 'draft' and exists (select from sources where sources.id = source_id)) named
     where id = any(${ids}::text[])`.execute(db);
   return new Map(rows.map((row) => [row.id, row]));
 }

@@ -5,7 +5,7 @@ import { createGzip } from 'node:zlib';
 import { type Settings, VERSION } from '@keystone/contracts';
 import type { Db } from '@keystone/db';
 import { sql } from 'kysely';
-import { type Table, tablesOf } from './catalogue.ts';
+import { AWAITING_PURGE, type Table, tablesOf } from './catalogue.ts';
 import type { Header, Line } from './format.ts';
 import { withDatabase } from './offline.ts';
 
@@ -30,10 +30,11 @@ function inLines(rows: Row[]): Row[][] {
 }
 
 /** A row may be a few bytes or a megabyte, so the number of rows in a batch grows until the batch is large enough. */
-async function* batchesOf(trx: Db, table: Table, counted: (rows: number) => void): AsyncGenerator<string> {
+async function* batchesOf(trx: Db, table: Table, leftOut: string, counted: (rows: number) => void): AsyncGenerator<string> {
   const columns = table.columns.map(({ name }) => name);
   const values = sql.join(columns.map((name) => sql`${sql.id(name)}::text`));
-  await sql`declare backup no scroll cursor for select json_build_array(${values}) as row from ${sql.id(table.name)}`.execute(
+  await sql`declare backup no scroll cursor for select json_build_array(${values}) as row from ${sql.id(table.name)}
+    where not (${sql.raw(leftOut)})`.execute(
     trx,
   );
   for (let size = 1; ; ) {
@@ -66,7 +67,10 @@ export async function backUp(settings: Settings, file: string): Promise<{ rows: 
       migrations: rows.map(({ name }) => name),
     };
     yield `${JSON.stringify(header)}\n`;
-    for (const table of tables) yield* batchesOf(trx, table, (count) => (total_rows += count));
+    // A database that is not yet migrated has no purges.
+    const leftOut = tables.some(({ name }) => name === 'deleted_sources') ? AWAITING_PURGE : {};
+    for (const table of tables)
+      yield* batchesOf(trx, table, leftOut[table.name] ?? 'false', (count) => (total_rows += count));
     yield `${JSON.stringify({ total_rows } satisfies Line)}\n`;
   }
 

@@ -12,6 +12,22 @@ export interface Table {
  */
 const LEFT_OUT = ['schema_migrations', 'service_instances', 'mcp_streams', 'rate_counters'];
 
+const DELETED = 'select source_id from deleted_sources';
+const ofDeleted = (table: string): string => `select id from ${table} where source_id in (${DELETED})`;
+
+/** The rows that a deleted source has until it is purged, by table. A backup leaves them out. */
+export const AWAITING_PURGE: Readonly<Record<string, string>> = {
+  ...Object.fromEntries(
+    ['segments', 'segment_files', 'contents', 'embeddings', 'documents'].map((name) => [
+      name,
+      `source_id in (${DELETED})`,
+    ]),
+  ),
+  segment_parts: `segment_id in (${ofDeleted('segments')})`,
+  embedding_progress: `segment_id in (${ofDeleted('segments')})`,
+  dlp_originals: `exists (${ofDeleted('documents')} and id = document_id)`,
+};
+
 /** Keystone's tables as the database has them, each after those that it refers to. */
 export async function tablesOf(db: Db): Promise<Table[]> {
   const { rows } = await sql<Table & { parents: string[] }>`

@@ -50,8 +50,8 @@ function checkPeer({ url, services }: { url: string; services: string[] }): Prom
 }
 
 async function checkBacklog(db: Db): Promise<Finding[]> {
-  const { unsealed, oldestUnsealedSeconds, failed: broken, stale } = await readBacklog(db);
-  const sources = `${broken} failed and ${stale} stale.`;
+  const { unsealed, oldestUnsealedSeconds, failed: broken, stale, purging } = await readBacklog(db);
+  const sources = `${broken} failed and ${stale} stale.${purging > 0 ? ` ${purging} deleted and still being purged.` : ''}`;
   return [
     oldestUnsealedSeconds > SEALING_LATE_SECONDS
       ? failed('sealing', `${unsealed} waiting, for ${Math.round(oldestUnsealedSeconds)} s. Check attribution-worker.`)

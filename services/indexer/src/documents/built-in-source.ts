@@ -1,11 +1,11 @@
 import { KeystoneError } from '@keystone/contracts';
-import { notify } from '@keystone/db';
+import { fromNow, notify } from '@keystone/db';
 import { newId } from '@keystone/runtime';
 import { sql } from 'kysely';
 import type { Db } from '../context.ts';
 import type { IndexerContext, SourceRow } from '../indexer.ts';
 import { INDEX_CHANGED } from '../sync/outcome.ts';
-import { insertSegment } from '../sync/segments.ts';
+import { deleteSomeSegments, insertSegment } from '../sync/segments.ts';
 import type { Replacement } from './document-segments.ts';
 
 export interface Place {
@@ -20,6 +20,24 @@ export interface Prepared<Result> extends Replacement {
 
 /** Each retry means that another replica's write succeeded, so only a flood of writes reaches this limit. */
 const MAX_ATTEMPTS = 25;
+
+/** Past this much replaced text in a space, a write deletes some that was replaced at least `SHORT_GRACE_SECONDS` ago. */
+const MOST_RETIRED_BYTES = 1024 * 1024;
+const SHORT_GRACE_SECONDS = 1;
+
+/**
+ * An edit replaces a whole segment, so a run of edits would keep hundreds of times their own size for the usual grace.
+ * A request that finds a segment gone starts again with its successor.
+ */
+async function retire(trx: Db, sourceId: string, ids: string[]): Promise<void> {
+  await trx.updateTable('segments').set({ live: false, retired_at: sql`now()` }).where('id', 'in', ids).execute();
+  await deleteSomeSegments(
+    trx,
+    sourceId,
+    sql`retired_at < ${fromNow(-SHORT_GRACE_SECONDS)} and ${MOST_RETIRED_BYTES} < (
+      select sum(greatest(weight, 8192)) from segments where source_id = ${sourceId} and retired_at is not null)`,
+  );
+}
 
 export async function builtInSource(db: Db, place: Place, builtWith: string | null): Promise<SourceRow> {
   const existing = db
@@ -65,13 +83,8 @@ export function changeBuiltInSource<Result>(
           .returning('id')
           .executeTakeFirst();
         if (!won) return undefined;
-        if (retired.length > 0)
-          await trx
-            .updateTable('segments')
-            .set({ live: false, retired_at: sql`now()` })
-            .where('id', 'in', retired)
-            .execute();
         for (const segment of made) await insertSegment(trx, source.id, segment, true);
+        if (retired.length > 0) await retire(trx, source.id, retired);
         if (retired.length + made.length > 0) await notify(trx, INDEX_CHANGED, source.id);
         return { result: await commit(trx) };
       });

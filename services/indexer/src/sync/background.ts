@@ -4,11 +4,13 @@ import type { IndexerContext } from '../indexer.ts';
 import { forgetDeletedSources, forgetSource } from './clones.ts';
 import { collect } from './collect.ts';
 import { RELEASED, SyncCancelled } from './lease.ts';
+import { purgeDeletedSources } from './purge.ts';
 import { SYNC_JOB, wakeDueSources } from './request-sync.ts';
 import { RESCAN_DOCUMENTS_JOB, rescanEverywhere } from './rescan.ts';
 import { runSync } from './run-sync.ts';
 
 const DUE_SWEEP_MS = 2000;
+const PURGE_SWEEP_MS = 1000;
 const RESCAN_SWEEP_MS = 60_000;
 const MAX_COLLECT_SWEEP_MS = 30_000;
 
@@ -32,6 +34,7 @@ export async function startSyncing(context: IndexerContext): Promise<void> {
   queue.work<Job>(SYNC_JOB, ({ source_id }) => runSync(context, source_id), { concurrency: settings.syncConcurrency });
   queue.work<Job>(RESCAN_DOCUMENTS_JOB, ({ source_id }) => rescanDocuments(context, source_id));
   queue.sweep('due-sources', DUE_SWEEP_MS, () => wakeDueSources(context));
+  queue.sweep('deleted-sources', PURGE_SWEEP_MS, () => purgeDeletedSources(context));
   queue.sweep('outdated-sources', RESCAN_SWEEP_MS, () => rescanEverywhere(context));
   queue.sweep('retired-segments', Math.min(MAX_COLLECT_SWEEP_MS, settings.segmentGraceSeconds * 1000), () =>
     collect(context),

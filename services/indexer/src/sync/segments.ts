@@ -8,6 +8,9 @@ import type { BuiltSegment, ScannedFile } from '../files/file.ts';
 
 /** Keeps a statement well under the limit on parameters. */
 const CONTENTS_PER_INSERT = 1000;
+/** The text that one step of a deletion removes, with its indexes. Every query of the embedded database waits for it. */
+export const STEP_BYTES = 512 * 1024;
+const SEGMENTS_PER_STEP = 32;
 
 export interface NewSegment extends BuiltSegment {
   classification: Classification;
@@ -77,6 +80,21 @@ export function selectScannedFiles(db: Db): SelectQueryBuilder<Tables, 'segment_
         'locators',
       ),
     );
+}
+
+/**
+ * Deletes a step's worth of those segments, and returns whether there were any. The last stored go first, since a vacuum
+ * can give back only the end of a table's file.
+ */
+export async function deleteSomeSegments(trx: Db, sourceId: string, which: Expression<SqlBool>): Promise<boolean> {
+  const { rows } = await sql<{ id: string }>`
+    select id from (
+      select id, sum(weight) over (rows unbounded preceding) - weight as before from (
+        select id, weight from segments
+        where source_id = ${sourceId} and ${which} order by ctid desc limit ${SEGMENTS_PER_STEP}) next) summed
+    where before < ${STEP_BYTES}`.execute(trx);
+  if (rows.length > 0) await deleteSegments(trx, sourceId, sql`id = any(${rows.map(({ id }) => id)}::text[])`);
+  return rows.length > 0;
 }
 
 /** Deletes those of a source's segments, and the text that no other refers to. The caller holds the source's row. */
