@@ -2,7 +2,7 @@ import { Kysely, PostgresDialect } from 'kysely';
 import pg from 'pg';
 import { findConnection } from './connect.ts';
 import { startEngine } from './embedded/engine.ts';
-import { maintain } from './embedded/maintenance.ts';
+import { startMaintenance } from './embedded/maintenance.ts';
 import { Notifications } from './notifications.ts';
 import { namingStatements } from './prepared.ts';
 import { END_LOST_SESSION, silenceGuard } from './silence.ts';
@@ -30,7 +30,6 @@ function sessionSetUp({ timeoutMs, needsPrimary }: DatabaseOptions, schema: stri
 
 /** Opening a Postgres connection forks a process, so idle connections are kept through quiet minutes. */
 const IDLE_CONNECTION_MS = 300_000;
-const MAINTENANCE_MS = 30_000;
 
 export interface DatabaseOptions {
   /** The Postgres URL. Without one, the database is PGlite in `dataDir`. */
@@ -97,10 +96,9 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
 
   const notifications = new Notifications(connection, engine ? [] : [END_LOST_SESSION], onError);
   let closing: Promise<void> | undefined;
-  const tidy = (): Promise<unknown> => maintain(pool).catch((error) => !closing && onError(error));
-  const maintenance = engine && setInterval(tidy, MAINTENANCE_MS);
+  const stopMaintenance = engine && startMaintenance(pool, engine.checkpoints, (error) => !closing && onError(error));
   async function close(): Promise<void> {
-    clearInterval(maintenance);
+    stopMaintenance?.();
     await Promise.all([notifications.close(), pool.end()]);
     await engine?.stop();
   }

@@ -5,6 +5,8 @@ import { FairQueue } from './fair-queue.ts';
 
 /** A thread takes a third of a second to start and tens of megabytes to keep, so an idle one ends after this time. */
 const IDLE_MS = 600_000;
+/** Nobody waits for a background thread to start. */
+const BACKGROUND_IDLE_MS = 30_000;
 /** With two tasks to a thread, one can run while the other waits for git or a parser. */
 const TASKS_PER_THREAD = 2;
 /** This gives background work a tenth of a request's share of a core. Only Linux sets niceness for a single thread. */
@@ -41,6 +43,7 @@ export class Threads<Tasks extends TaskTable> {
   readonly size: number;
   readonly #worker: string;
   readonly #niceness: number;
+  readonly #idleMs: number;
   readonly #places: FairQueue;
   #pool: Piscina | undefined;
 
@@ -50,6 +53,7 @@ export class Threads<Tasks extends TaskTable> {
     this.#places = new FairQueue(size * TASKS_PER_THREAD, size);
     this.#worker = worker;
     this.#niceness = priority === 'background' ? BACKGROUND_NICENESS : 0;
+    this.#idleMs = priority === 'background' ? BACKGROUND_IDLE_MS : IDLE_MS;
   }
 
   async run<Name extends keyof Tasks>(
@@ -61,7 +65,7 @@ export class Threads<Tasks extends TaskTable> {
       filename: distFile(this.#worker),
       minThreads: 0,
       maxThreads: this.size,
-      idleTimeout: IDLE_MS,
+      idleTimeout: this.#idleMs,
       concurrentTasksPerWorker: TASKS_PER_THREAD,
       niceIncrement: this.#niceness,
       atomics: 'disabled',

@@ -6,7 +6,7 @@ export { asksByMeaning, compactText, isWorthEmbedding } from './meaning/model-te
 export type { Meaning } from './meaning/similarity.ts';
 export { buildVectors, openVectors, type Vectors } from './meaning/vectors.ts';
 export { missingName } from './missing-name.ts';
-export { countTokens, forgetCountedText } from './packing/count-tokens.ts';
+export { countTokens, forgetCountedText, loadTokenizer } from './packing/count-tokens.ts';
 export { type Packed, type PackOptions, pack } from './packing/pack.ts';
 export { render } from './packing/passage.ts';
 export { type FileFilter, fileFilter } from './ranking/file-filter.ts';

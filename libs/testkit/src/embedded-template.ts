@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { distFile, sha256 } from '@keystone/runtime';
 
 const MIGRATIONS = distFile('../libs/db/src/migrations');
-const ENGINE = distFile('../libs/db/src/embedded/pglite.worker.ts');
+const ENGINE = distFile('../libs/db/src/embedded/initdb.worker.ts');
 
 /** Copies a data folder that `make` fills only once for each `key`, since making it takes far longer than copying. */
 async function copyTemplate(key: string, dataDir: string, make: (folder: string) => Promise<void>): Promise<void> {

@@ -16,6 +16,7 @@ import { openQueue } from '@keystone/queue';
 import type { FastifyInstance } from 'fastify';
 import { type Urls, urlsOf } from './addresses.ts';
 import { openDatabases, redisOf } from './databases.ts';
+import { FREE_MEMORY_MS, memoryReleaser } from './free-memory.ts';
 import { createLog } from './log.ts';
 import { addMetrics } from './metrics.ts';
 import { addProbes, type Phase } from './probes.ts';
@@ -98,6 +99,8 @@ async function start(settings: Settings, onStop: OnStop, showFirstOwner: Context
   onStop(() => queue.close());
   await storage.check(control).catch(onError);
   queue.sweep('storage', STORAGE_CHECK_MS, () => storage.check(control));
+  const releaseMemory = database.embedded && memoryReleaser();
+  if (releaseMemory) queue.sweep('free-memory', FREE_MEMORY_MS, releaseMemory);
 
   const peers = new Registry(control.db);
   const signer = new AssertionSigner(vault);

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { EmbeddingModel } from '@keystone/models';
 import { Threads } from '@keystone/runtime/threads';
-import { forgetCountedText } from '@keystone/search';
+import { forgetCountedText, loadTokenizer } from '@keystone/search';
 import { LRUCache } from 'lru-cache';
 import { DiskCache } from './cache/disk-cache.ts';
 import { SegmentCache } from './cache/segment-cache.ts';
@@ -52,6 +52,7 @@ export async function createService(context: Context): Promise<Service<Retrieval
     },
     handlers,
     async start() {
+      loadTokenizer();
       await model.start();
       queue.sweep('retrieval-caches', EVICTION_MS, async () => {
         if ((await segments.evictRetired()) + (await texts.evictRetired()) > 0) forgetCountedText();

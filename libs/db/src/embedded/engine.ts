@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
@@ -24,7 +26,29 @@ interface EngineOptions {
 
 export interface Engine {
   connect(): Duplex;
+  /** How many it has taken because of the amount written. */
+  checkpoints(): number;
   stop(): Promise<void>;
+}
+
+/** The threads are plain JavaScript, and have no use for a parent's loaders. They make little garbage. */
+const THREAD = { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 6 } };
+
+async function createIfMissing(folder: string): Promise<void> {
+  // While this marker exists, the folder holds no user data. It may be what a killed first start left behind.
+  const marker = `${folder}.creating`;
+  if (existsSync(folder) && !existsSync(marker)) return;
+  writeFileSync(marker, '');
+  rmSync(folder, { recursive: true, force: true });
+  const [code] = await once(new Worker(distFile('initdb.worker.js'), { ...THREAD, workerData: folder }), 'exit');
+  if (code !== 0) throw new Error(`making it ended with the code ${code}`);
+  rmSync(marker);
+}
+
+function failure({ dataDir, folder }: EngineSettings, what: string, reason: string): Error {
+  const isFull = /No space left|ENOSPC|uota exceeded/.test(reason) || diskSpace(dataDir).free < TOO_LITTLE_BYTES;
+  const cause = isFull ? `its disk is full. Free some space, and start again (${reason})` : reason;
+  return new Error(`The embedded database in ${folder} ${what}: ${cause}`);
 }
 
 /** Runs PGlite in a thread of its own, since a query blocks the thread that it runs on. */
@@ -36,34 +60,34 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     folder: join(dataDir, 'postgres'),
     idleTransactionMs: options.idleTransactionMs ?? IDLE_TRANSACTION_MS,
   };
-  // The thread is plain JavaScript, and has no use for a parent's loaders.
-  const worker = new Worker(distFile('pglite.worker.js'), { workerData: settings, execArgv: [] });
+  await createIfMissing(settings.folder).catch((error: Error) => {
+    unlock();
+    throw failure(settings, 'could not be made', error.message);
+  });
+  const worker = new Worker(distFile('pglite.worker.js'), { ...THREAD, workerData: settings });
   let reason = 'its thread ended';
   worker.on('error', (error: Error) => (reason = error.message));
   worker.on('message', (message: FromEngine) => {
     if (message.kind === 'died') reason = message.reason;
   });
   const exited = new Promise((done) => worker.once('exit', done)).then(unlock);
-  const failure = (what: string): Error => {
-    const isFull = /No space left|ENOSPC|uota exceeded/.test(reason) || diskSpace(dataDir).free < TOO_LITTLE_BYTES;
-    const cause = isFull ? `its disk is full. Free some space, and start again (${reason})` : reason;
-    return new Error(`The embedded database in ${settings.folder} ${what}: ${cause}`);
-  };
   const first = await Promise.race([new Promise<FromEngine>((heard) => worker.once('message', heard)), exited]);
-  if (first?.kind !== 'ready') throw await exited.then(() => failure('did not open'));
+  if (first?.kind !== 'ready') throw await exited.then(() => failure(settings, 'did not open', reason));
 
   const sockets = new Map<number, EngineSocket>();
   const post = (message: ToEngine, transfer: ArrayBuffer[] = []): void => worker.postMessage(message, transfer);
   let stopped: Error | undefined;
   let stopping = false;
   let connections = 0;
+  let checkpoints = 0;
 
   worker.on('message', (message: FromEngine) => {
     if (message.kind === 'data') sockets.get(message.connection)?.push(asBuffer(message.bytes));
+    else if (message.kind === 'checkpoint') checkpoints++;
     else if (message.kind === 'fault') options.onError(new Error(message.message));
   });
   worker.on('exit', () => {
-    stopped = stopping ? new Error('The embedded database is closed.') : failure('has died');
+    stopped = stopping ? new Error('The embedded database is closed.') : failure(settings, 'has died', reason);
     if (!stopping) (options.onDeath ?? options.onError)(stopped);
     for (const socket of sockets.values()) socket.destroy(stopped);
   });
@@ -84,6 +108,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
       sockets.set(connection, socket);
       return socket;
     },
+    checkpoints: () => checkpoints,
     async stop(): Promise<void> {
       stopping = true;
       post({ kind: 'stop' });

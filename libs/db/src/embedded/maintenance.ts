@@ -1,31 +1,55 @@
+// PGlite has no background processes. Without this, deleted rows would fill the disk and the planner would have no
+// statistics. Nothing else runs during a vacuum, so a busy database gets many short ones instead of a few long ones.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 
-/**
- * Finds the tables that are past autovacuum's default thresholds. A TOAST table's dead rows count towards its main
- * table.
- */
-const UNTIDY_TABLES = `
-  select format('%I.%I', own.schemaname, own.relname) as name
-  from pg_stat_user_tables own
-  join pg_class class on class.oid = own.relid
-  left join pg_stat_all_tables toast on toast.relid = class.reltoastrelid
-  where own.n_mod_since_analyze > 50 + 0.1 * greatest(class.reltuples, 0)
-     or own.n_dead_tup > 50 + 0.2 * own.n_live_tup
-     or toast.n_dead_tup > 50 + 0.2 * toast.n_live_tup`;
-
+const CHECK_MS = 250;
+const ROUND_MS = 30_000;
 /** A busy engine takes checkpoints by itself. This clears the log that is left once the writes stop. */
 const CHECKPOINT_BYTES = 512 * 1024;
 
 /**
- * PGlite has no background processes. Without this, deleted rows would fill the disk, the planner would have no
- * statistics, and a start after a crash would replay everything since the last clean stop.
+ * The statements for the tables that are past autovacuum's default thresholds, which are capped here so that no vacuum
+ * has much to do. New rows count too, since the first vacuum of a page writes it to the log. A TOAST table is vacuumed
+ * apart from its main table.
  */
-export async function maintain(pool: pg.Pool): Promise<void> {
-  await pool.query('select pg_stat_force_next_flush()');
-  const untidy = await pool.query<{ name: string }>(UNTIDY_TABLES);
-  // Tables are vacuumed one at a time, so that requests can run in between.
-  for (const { name } of untidy.rows) await pool.query(`vacuum (analyze) ${name}`);
+const CHORES = `
+  select format('vacuum (process_%s false) %I.%I', other, own.schemaname, own.relname) as statement
+  from pg_stat_user_tables own
+  join pg_class class on class.oid = own.relid,
+  lateral (values (class.oid, 'toast', 20000), (class.reltoastrelid, 'main', 3000)) as part (oid, other, most)
+  where pg_stat_get_dead_tuples(part.oid) > least(50 + 0.2 * pg_stat_get_live_tuples(part.oid), most)
+     or pg_stat_get_ins_since_vacuum(part.oid) > most
+  union all
+  select format('analyze %I.%I', own.schemaname, own.relname)
+  from pg_stat_user_tables own
+  join pg_class class on class.oid = own.relid
+  where $1 and own.n_mod_since_analyze > 50 + 0.1 * greatest(class.reltuples, 0)`;
 
+/** One round. A `full` one also updates the statistics and takes a checkpoint. */
+export async function maintain(pool: pg.Pool, full = true): Promise<void> {
+  await pool.query('select pg_stat_force_next_flush()');
+  for (const { statement } of (await pool.query<{ statement: string }>(CHORES, [full])).rows) {
+    const started = performance.now();
+    await pool.query(statement);
+    // A request is several queries, and should not wait behind a chore for each of them.
+    await sleep(Math.min(performance.now() - started, CHECK_MS));
+  }
   const due = 'select from pg_control_checkpoint() where pg_current_wal_lsn() - redo_lsn > $1';
-  if ((await pool.query(due, [CHECKPOINT_BYTES])).rowCount) await pool.query('checkpoint');
+  if (full && (await pool.query(due, [CHECKPOINT_BYTES])).rowCount) await pool.query('checkpoint');
+}
+
+/** Runs rounds until the returned function is called. Each of the engine's own `checkpoints` also starts one. */
+export function startMaintenance(pool: pg.Pool, checkpoints: () => number, onError: (error: Error) => void): () => void {
+  let [lastFull, seen, busy] = [performance.now(), checkpoints(), false];
+  const timer = setInterval(async () => {
+    const full = performance.now() - lastFull > ROUND_MS;
+    if (busy || (!full && checkpoints() === seen)) return;
+    busy = true;
+    seen = checkpoints();
+    await maintain(pool, full).catch(onError);
+    if (full) lastFull = performance.now();
+    busy = false;
+  }, CHECK_MS);
+  return () => clearInterval(timer);
 }

@@ -7,6 +7,7 @@ export type ToEngine =
 export type FromEngine =
   | { kind: 'ready' }
   | { kind: 'data'; connection: number; bytes: Uint8Array }
+  | { kind: 'checkpoint' }
   | { kind: 'fault'; message: string }
   | { kind: 'died'; reason: string };
 

@@ -1,4 +1,3 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
@@ -14,6 +13,10 @@ const SETTINGS = [
   // A checkpoint then deletes the old files of the log, which frees their space and the deleted text in them.
   'wal_recycle=off',
   'wal_init_zero=off',
+  // The system caches the files too, and the thread never gives memory back.
+  'shared_buffers=32MB',
+  // Every query waits for an analysis, which at the default of 100 sorts 30,000 rows by each column.
+  'default_statistics_target=20',
 ];
 
 const { dataDir, folder, idleTransactionMs }: EngineSettings = workerData;
@@ -33,17 +36,11 @@ function onStderr(line: string): boolean {
 }
 
 async function open(): Promise<PGlite> {
-  // While this marker exists, the folder holds no user data. It may be what a killed first start left behind.
-  const marker = `${folder}.creating`;
-  if (!existsSync(folder)) writeFileSync(marker, '');
-  else if (existsSync(marker)) rmSync(folder, { recursive: true });
   const opened = await PGlite.create(folder, {
     extensions: { vector, writes: writes.extension },
-    initDbStartParams: ['--wal-segsize=1'],
     startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])],
     onStderr,
   });
-  rmSync(marker, { force: true });
   // BullMQ's SQL names no schema, and its connections share this session with everyone else's.
   await opened.exec('set search_path = public, bullmq');
   return opened;
@@ -83,6 +80,7 @@ const session = new SharedSession(
       if (writes.logBytes < CHECKPOINT_BYTES) return;
       execute(simpleQuery('checkpoint'));
       writes.logBytes = 0;
+      post({ kind: 'checkpoint' });
     },
   },
   idleTransactionMs,

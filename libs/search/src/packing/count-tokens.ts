@@ -1,4 +1,5 @@
-import { clearMergeCache, countTokens as countWithEncoder } from 'gpt-tokenizer/encoding/o200k_base';
+import { createRequire } from 'node:module';
+import type * as Encoding from 'gpt-tokenizer/encoding/o200k_base';
 
 const SPECIAL_TOKENS_AS_TEXT = { disallowedSpecial: new Set<string>() };
 /**
@@ -15,6 +16,13 @@ const PART_LENGTH = 200;
 let recent = new Map<string, number>();
 let older = new Map<string, number>();
 let recentSize = 0;
+let encoding: typeof Encoding | undefined;
+
+/** Its tables take 50 MB, which the threads that index and search never need. So they are loaded at first use. */
+export function loadTokenizer(): typeof Encoding {
+  encoding ??= createRequire(import.meta.url)('gpt-tokenizer/encoding/o200k_base') as typeof Encoding;
+  return encoding;
+}
 
 /** The exact length of the text in o200k_base tokens. */
 export function countTokens(text: string): number {
@@ -34,7 +42,7 @@ export function countTokens(text: string): number {
 /** The caches are keyed by the text itself, which must not outlive its deletion. */
 export function forgetCountedText(): void {
   [older, recent, recentSize] = [new Map(), new Map(), 0];
-  clearMergeCache();
+  encoding?.clearMergeCache();
 }
 
 function countPart(part: string): number {
@@ -42,7 +50,7 @@ function countPart(part: string): number {
   if (known !== undefined) return known;
   // A slice would keep its whole parent string alive for as long as it is cached.
   const copy = ` ${part}`.slice(1);
-  const count = older.get(copy) ?? countWithEncoder(copy, SPECIAL_TOKENS_AS_TEXT);
+  const count = older.get(copy) ?? loadTokenizer().countTokens(copy, SPECIAL_TOKENS_AS_TEXT);
   recentSize += copy.length + ENTRY_COST;
   if (recentSize > GENERATION_SIZE) [older, recent, recentSize] = [recent, new Map(), copy.length];
   recent.set(copy, count);

@@ -1,4 +1,4 @@
-import { encode } from 'gpt-tokenizer/encoding/o200k_base';
+import { loadTokenizer } from '@keystone/search';
 import { stemmer } from 'stemmer';
 import { TOPICS } from './topics.ts';
 import { contentWords, stems } from './words.ts';
@@ -29,7 +29,7 @@ const COMMON_RANK = 400;
  * leak.
  */
 export function weightOf(word: string): number {
-  const tokens = encode(` ${word}`);
+  const tokens = loadTokenizer().encode(` ${word}`);
   return Math.max(Math.log((tokens.length > 1 ? RARE_RANK : (tokens[0] as number)) / COMMON_RANK), 0.5);
 }
 
