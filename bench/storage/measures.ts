@@ -25,3 +25,15 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
+
+const SAMPLE_MS = 250;
+
+/** How much larger the folder is after the work, and was at the most during it. */
+export async function growthDuring(folder: string, work: () => Promise<unknown>): Promise<{ end: number; peak: number }> {
+  const before = folderBytes(folder);
+  let peak = 0;
+  const sampling = setInterval(() => (peak = Math.max(peak, folderBytes(folder) - before)), SAMPLE_MS);
+  await work().finally(() => clearInterval(sampling));
+  const end = folderBytes(folder) - before;
+  return { end, peak: Math.max(peak, end) };
+}
