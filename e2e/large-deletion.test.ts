@@ -32,13 +32,21 @@ const [kept, doomed] = [await api.createSpace({ name: 'Kept' }), await api.creat
 await addSource(operator, kept.id, { 'kept.md': 'keptword' });
 const source = await addSource(operator, kept.id, files('sourceword'));
 await addSource(operator, doomed.id, files('spaceword'));
-const upsert = many(300, (n) => ({ key: `${n}`, title: 'titleword', body: `bodyword ${randomBytes(4).toString('hex')}` }));
+const upsert = many(300, (n) => ({
+  key: `${n}`,
+  title: 'titleword',
+  body: `bodyword ${randomBytes(4).toString('hex')}`,
+}));
 await api.batchDocuments({ space_id: doomed.id, upsert });
 const { id: document_id } = await api.createDocument({ space_id: doomed.id, title: 'titleword', body: 'bodyword' });
 const WORDS = ['sourceword', 'spaceword', 'titleword', 'bodyword'];
 const wordsIn = (text) => [...WORDS, 'keptword'].filter((word) => text.includes(word));
 const wordsFound = async () =>
-  wordsIn((await Promise.all(WORDS.map((query) => api.retrieve({ query, scope: 'all' })))).flatMap(({ passages }) => passages.map(({ text }) => text)).join());
+  wordsIn(
+    (await Promise.all(WORDS.map((query) => api.retrieve({ query, scope: 'all' }))))
+      .flatMap(({ passages }) => passages.map(({ text }) => text))
+      .join(),
+  );
 
 t.test('a large source or space is hidden at once, left out of backups, and purged after a crash', async (t) => {
   t.same(await wordsFound(), WORDS);

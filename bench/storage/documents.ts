@@ -50,7 +50,10 @@ export async function measureDocuments(checkout: string): Promise<boolean> {
       ids.push((await write(full.id, number)).id),
     );
     await row(`Then ${EDITS} edits, spread over them`, deployment.dataDir, EDITS, (number) =>
-      api.updateDocument({ document_id: ids[(number * 131) % WRITES] as string, body: textOf(WRITES + number, LENGTH) }),
+      api.updateDocument({
+        document_id: ids[(number * 131) % WRITES] as string,
+        body: textOf(WRITES + number, LENGTH),
+      }),
     );
 
     const [inFull, inEmpty]: [number[], number[]] = [[], []];

@@ -7,12 +7,17 @@ import { measureMemory } from './memory.ts';
 import { measureReaders } from './readers.ts';
 import { measureRefs } from './refs.ts';
 
-const USAGE = 'Usage: KEYSTONE_TEST_BIN=DIR npm run bench:storage -- [--only refs|documents|readers|deletion|memory] CHECKOUT';
+const USAGE =
+  'Usage: KEYSTONE_TEST_BIN=DIR npm run bench:storage -- [--only refs|documents|readers|deletion|memory] CHECKOUT';
 
 const { values, positionals } = parseArgs({ options: { only: { type: 'string' } }, allowPositionals: true });
-const parts = Object.entries({ refs: measureRefs, documents: measureDocuments, readers: measureReaders, deletion: measureDeletion, memory: measureMemory }).filter(
-  ([name]) => name === (values.only ?? name),
-);
+const parts = Object.entries({
+  refs: measureRefs,
+  documents: measureDocuments,
+  readers: measureReaders,
+  deletion: measureDeletion,
+  memory: measureMemory,
+}).filter(([name]) => name === (values.only ?? name));
 if (!positionals[0] || parts.length === 0) {
   console.error(USAGE);
   process.exit(2);

@@ -29,7 +29,10 @@ export function median(values: readonly number[]): number {
 const SAMPLE_MS = 250;
 
 /** How much larger the folder is after the work, and was at the most during it. */
-export async function growthDuring(folder: string, work: () => Promise<unknown>): Promise<{ end: number; peak: number }> {
+export async function growthDuring(
+  folder: string,
+  work: () => Promise<unknown>,
+): Promise<{ end: number; peak: number }> {
   const before = folderBytes(folder);
   let peak = 0;
   const sampling = setInterval(() => (peak = Math.max(peak, folderBytes(folder) - before)), SAMPLE_MS);

@@ -40,7 +40,11 @@ export async function maintain(pool: pg.Pool, full = true): Promise<void> {
 }
 
 /** Runs rounds until the returned function is called. Each of the engine's own `checkpoints` also starts one. */
-export function startMaintenance(pool: pg.Pool, checkpoints: () => number, onError: (error: Error) => void): () => void {
+export function startMaintenance(
+  pool: pg.Pool,
+  checkpoints: () => number,
+  onError: (error: Error) => void,
+): () => void {
   let [lastFull, seen, busy] = [performance.now(), checkpoints(), false];
   const timer = setInterval(async () => {
     const full = performance.now() - lastFull > ROUND_MS;

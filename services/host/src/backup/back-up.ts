@@ -30,13 +30,16 @@ function inLines(rows: Row[]): Row[][] {
 }
 
 /** A row may be a few bytes or a megabyte, so the number of rows in a batch grows until the batch is large enough. */
-async function* batchesOf(trx: Db, table: Table, leftOut: string, counted: (rows: number) => void): AsyncGenerator<string> {
+async function* batchesOf(
+  trx: Db,
+  table: Table,
+  leftOut: string,
+  counted: (rows: number) => void,
+): AsyncGenerator<string> {
   const columns = table.columns.map(({ name }) => name);
   const values = sql.join(columns.map((name) => sql`${sql.id(name)}::text`));
   await sql`declare backup no scroll cursor for select json_build_array(${values}) as row from ${sql.id(table.name)}
-    where not (${sql.raw(leftOut)})`.execute(
-    trx,
-  );
+    where not (${sql.raw(leftOut)})`.execute(trx);
   for (let size = 1; ; ) {
     const { rows } = await sql<{ row: Row }>`fetch ${sql.lit(size)} from backup`.execute(trx);
     if (rows.length === 0) break;
