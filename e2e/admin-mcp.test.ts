@@ -22,10 +22,12 @@ const FILES = { 'retry.ts': 'export function retryRefund() {}\n' };
 
 const READ_TOOLS =
   `list_users get_user list_left_behind list_groups list_spaces get_space list_sources get_source list_content get_content
-  search_content list_audit_records get_usage get_adoption`.split(/\s+/);
+  search_content list_audit_records get_usage get_adoption list_source_health list_grant_requests`.split(/\s+/);
 const WRITE_TOOLS = `update_user_role create_group add_group_member remove_group_member create_space set_grant
   remove_grant add_source sync_source remove_source create_content update_content publish_content
   delete_content`.split(/\s+/);
+/** Each makes several records. bulk.test.ts and grant-requests.test.ts call them with every kind of key. */
+const COMPOUND_TOOLS = ['change_spaces', 'decide_grant_request'];
 
 const homeOf = async ({ api }: Person) => (await api.listSpaces({ level: 'organisation' })).items[0]?.id ?? '';
 
@@ -68,7 +70,7 @@ t.test('the table holds the tools of the contract, with their hints', async (t) 
   const names = (readOnly: boolean) =>
     tools.filter((tool) => tool.annotations?.readOnlyHint === readOnly).map(({ name }) => name);
   t.same(names(true).sort(), READ_TOOLS.toSorted());
-  t.same(names(false).sort(), WRITE_TOOLS.toSorted());
+  t.same(names(false).sort(), [...WRITE_TOOLS, ...COMPOUND_TOOLS].sort());
   for (const { name, annotations } of tools.filter(({ name }) => /^(remove|delete|update)_/.test(name))) {
     t.equal(annotations?.destructiveHint, true, name);
   }
@@ -77,7 +79,7 @@ t.test('the table holds the tools of the contract, with their hints', async (t) 
 t.test('over the whole table, these change nothing', async (t) => {
   const [reader, writer] = [await newKey(ours.owner, 'read'), await newKey(ours.owner)];
   const before = await Promise.all([stateOf(ours), stateOf(theirs)]);
-  for (const tool of tools) {
+  for (const tool of tools.filter(({ name }) => !COMPOUND_TOOLS.includes(name))) {
     const { name, inputSchema } = tool;
     const input = inputFor(tool);
     t.equal(

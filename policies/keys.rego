@@ -17,6 +17,16 @@ key_reads if {
 	input.action == "context:space:read"
 }
 
+key_reads if {
+	not input.space
+	input.action == "source:monitor"
+}
+
+key_reads if {
+	key_space
+	input.action == "source:monitor"
+}
+
 # Drafts are for those who may write, but a read key sees whatever a read_write key does.
 key_reads if {
 	key_space
@@ -59,7 +69,7 @@ key_writes if {
 
 key_writes if {
 	key_space
-	input.action == "context:space:admin"
+	input.action in {"context:space:admin", "source:sync"}
 	input.target.type == "source"
 }
 
@@ -81,8 +91,9 @@ denials contains "the key is read-only" if {
 
 denials contains "a key reaches only the organisation space, and the sources of spaces that a key created" if {
 	key
-	startswith(input.action, "context:space:")
 	not key_space
+	some prefix in ["context:space:", "source:sync"]
+	startswith(input.action, prefix)
 }
 
 denials contains "only a space's admins lower a classification" if {

@@ -43,7 +43,10 @@ space_role := [role | some role in ["admin", "writer", "reader"]; role in space_
 space_actions := {
 	"reader": {"context:space:read", "space:accept"},
 	"writer": {"context:space:read", "space:accept", "context:space:write"},
-	"admin": {"context:space:read", "space:accept", "context:space:write", "context:space:admin", "space:manage"},
+	"admin": {
+		"context:space:read", "space:accept", "context:space:write",
+		"context:space:admin", "space:manage", "source:sync",
+	},
 }
 
 permits contains concat("", ["they hold the role ", space_role, " in the space"]) if {
@@ -76,7 +79,10 @@ permits contains "administrators manage every project space" if {
 
 ceilings contains "restricted" if space_role == "admin"
 
-ceilings contains "team" if space_role in {"reader", "writer"}
+ceilings contains "team" if {
+	space_role in {"reader", "writer"}
+	not keeps_sources_running
+}
 
 ceilings contains "private" if input.target.purpose == "retrieval"
 

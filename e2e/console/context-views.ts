@@ -20,9 +20,11 @@ async function connectCodeHost({ owner, ana, typed, run }: Seeded): Promise<stri
 }
 
 export const contextViews: Views = async (seeded) => {
-  const { owner, space_id, source_id, document_id, attribution_id, typed } = seeded;
+  const { owner, ana, space_id, source_id, document_id, attribution_id, typed } = seeded;
   const connection_id = await connectCodeHost(seeded);
   await connectClient(owner);
+  await ana.api.createGrantRequest({ repo_url: 'acme/ledger', reason: typed('For the audit') });
+  await owner.api.createGrantRequest({ repo_url: 'acme/payroll', reason: typed('For the audit') });
   const space = `spaces/${space_id}`;
   return {
     start: 'start',
@@ -40,6 +42,9 @@ export const contextViews: Views = async (seeded) => {
     grants: `${space}?tab=grants`,
     readers: `${space}?tab=readers`,
     'space-settings': `${space}?tab=settings`,
+    bulk: 'spaces/bulk',
+    'grant-requests': 'grant-requests',
+    'source-health': 'source-health',
     sources: 'sources',
     source: `sources/${source_id}`,
     'code-hosts': 'code-hosts',

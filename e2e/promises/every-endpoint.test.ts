@@ -47,7 +47,7 @@ const [anasProject, bobsProject, bobsHome] = await Promise.all([
   inSpace(bob, await homeOf(bob, 'personal')),
 ]);
 const anas = { ...ours.things, ...anasProject, ...(await furnishPerson(ana, cy, 'refund')) };
-const { device_id, sign_in_id, ...bobsSecrets } = await furnishPerson(bob, cy, 'refund');
+const { device_id, sign_in_id, grant_request_id, ...bobsSecrets } = await furnishPerson(bob, cy, 'refund');
 const { connection_id, key_id, invitation_id, scim_token_id, webhook_id } = ours.things;
 const administration = { connection_id, key_id, invitation_id, scim_token_id, webhook_id };
 
@@ -199,7 +199,7 @@ t.test("another organisation's ids are as good as random ones to an owner, a dev
 const ownThings = ({ listEvents, listSpaces, listUsers, ...view }) => view;
 
 t.test("a hidden project, a colleague's own things and the administration are missing to a member", async (t) => {
-  const hidden = { ...bobsProject, ...bobsSecrets, device_id, sign_in_id, ...administration };
+  const hidden = { ...bobsProject, ...bobsSecrets, device_id, sign_in_id, grant_request_id, ...administration };
   const { before, after } = await provesNothing(t, await endpointsOf(ana), anas, hidden, bob);
   t.same(ownThings(after), ownThings(before), 'and nothing of theirs changed');
 });

@@ -38,6 +38,7 @@ export async function furnishPerson({ api }: Person, colleague: Person, text: st
     item_id: (await api.createItem({ claim, raw_excerpt: text })).id,
     conclusion_id: (await api.createConclusion({ label: text })).id,
     access_request_id: (await api.createAccessRequest({ user_id: colleague.id, message: text })).id,
+    grant_request_id: (await api.createGrantRequest({ repo_url: 'acme/wanted', reason: text })).id,
     device_id: (await api.createDevice({ name: 'Laptop' })).id,
     sign_in_id: (await api.listSignIns()).items[0]?.id ?? '',
   };

@@ -57,6 +57,11 @@ const ALSO_REQUIRED: Record<string, string[]> = {
   createClaim: ['space_id'],
   takeOver: ['user_id'],
   ...Object.fromEntries(
+    ['bulkGrant', 'bulkRevoke', 'bulkConfirm', 'bulkSync', 'change_spaces:sync'].map((name) => [name, ['space_ids']]),
+  ),
+  'change_spaces:grant': ['space_ids', 'principal_id'],
+  'change_spaces:revoke': ['space_ids', 'principal_id'],
+  ...Object.fromEntries(
     [
       'readContext',
       'agentReadContext',

@@ -18,6 +18,7 @@ const VERBS = {
   embedding_model: ['set', 'removed'],
   evidence_settings: ['updated', 'taken_over'],
   grant: ['set', 'removed'],
+  grant_request: ['created', 'approved', 'declined', 'withdrawn'],
   group: LIFE,
   handoff: [...EXPIRING, 'accepted', 'declined', 'completed', 'reopened', 'released'],
   invitation: ['created', 'accepted', 'deleted'],

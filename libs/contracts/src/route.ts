@@ -36,8 +36,8 @@ export const CONTEXT: Access = ['session', 'service', 'oauth'];
 export const CONTEXT_OR_KEY: Access = ['session', 'service', 'oauth', 'key_via_tool'];
 /** `POST /api/mcp`. */
 export const KEY_ONLY: Access = ['key'];
-/** The stream of evidence records, for which a SIEM needs a credential that lasts. */
-export const FIRST_PARTY_OR_SIEM: Access = ['session', 'service', 'key'];
+/** The stream of evidence records and the sources' health, for which a SIEM or a monitor needs a credential that lasts. */
+export const FIRST_PARTY_OR_MONITOR: Access = ['session', 'service', 'key'];
 
 /** Whether the route itself accepts an API key over HTTP. */
 export function admitsKey(access: Access): boolean {

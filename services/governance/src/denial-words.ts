@@ -15,6 +15,8 @@ const UNPERMITTED: Record<string, string> = {
   'org:admin': ONLY_ADMINISTRATORS,
   'org:owner': 'Only an owner of the organisation may do that.',
   'service_account:manage': ONLY_ADMINISTRATORS,
+  'source:monitor': ONLY_ADMINISTRATORS,
+  'source:sync': 'Only an admin of the space, or an administrator, may sync its sources.',
   'space:confirm': 'Only an administrator may confirm a space.',
   'space:create': 'You may not create a space.',
   'space:manage': 'Only an admin of the space, or an administrator, may manage it.',

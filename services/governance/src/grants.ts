@@ -1,17 +1,17 @@
-import { type Caller, type Grant, KeystoneError, type SpaceRole } from '@keystone/contracts';
-import { recordChange } from '@keystone/evidence';
+import { type Caller, type Grant, KeystoneError, SpaceRole } from '@keystone/contracts';
+import { recordChanges } from '@keystone/evidence';
 import { type KeyFacts, keyFacts, pageOfRows } from '@keystone/http';
 import { sql } from 'kysely';
 import type { Call, Db, Handler } from './context.ts';
 import { authoriseSpace } from './decide.ts';
 import type { Governance } from './engine.ts';
-import { findPrincipal, principals } from './principals.ts';
+import { findPrincipal, type Principal, principals } from './principals.ts';
 
 /**
  * Describes whom a grant would reach, directly or through a group. It lists one person of each role, and the key's
  * creator, so a large group costs no more than a small one. With no `role`, the grant is being removed.
  */
-function grantFacts(call: Call, principalId: string, role?: SpaceRole): Promise<KeyFacts<Db>> {
+export function grantFacts(call: Call, principalId: string, role?: SpaceRole): Promise<KeyFacts<Db>> {
   return keyFacts(call, async (db) => {
     const { type } = await findPrincipal({ ...call, db }, principalId);
     const people = await db
@@ -28,25 +28,53 @@ function grantFacts(call: Call, principalId: string, role?: SpaceRole): Promise<
   });
 }
 
-const MANUAL = 'manual';
+export const MANUAL = 'manual';
 
 type NewGrant = Pick<Grant, 'space_id' | 'principal_id' | 'principal_type' | 'role'>;
 
-export async function writeGrant(trx: Db, caller: Caller, grant: NewGrant): Promise<void> {
-  const { space_id, ...fields } = grant;
+export async function writeGrants(trx: Db, caller: Caller, grants: NewGrant[]): Promise<void> {
+  if (grants.length === 0) return;
   await trx
     .insertInto('grants')
-    .values(grant)
+    .values(grants)
     .onConflict((conflict) =>
-      conflict.columns(['space_id', 'principal_id', 'origin']).doUpdateSet({ role: grant.role }),
+      conflict.columns(['space_id', 'principal_id', 'origin']).doUpdateSet({ role: sql`excluded.role` }),
     )
     .execute();
-  await recordChange(trx, caller, {
-    type: 'grant.set',
-    subject_id: grant.principal_id,
-    space_id,
-    fields: { ...fields, origin: MANUAL },
-  });
+  await recordChanges(
+    trx,
+    caller,
+    grants.map(({ space_id, ...fields }) => ({
+      type: 'grant.set',
+      subject_id: fields.principal_id,
+      space_id,
+      fields: { ...fields, origin: MANUAL },
+    })),
+  );
+}
+
+/** Removes a principal's grants that were made by hand in these spaces, and says how many there were. */
+export async function deleteGrants(trx: Db, caller: Caller, principal_id: string, spaceIds: string[]): Promise<number> {
+  const removed = await trx
+    .deleteFrom('grants')
+    .where((where) => where.and({ principal_id, origin: MANUAL }))
+    .where(sql<boolean>`space_id = any(${spaceIds}::text[])`)
+    .returning(['space_id', 'principal_id', 'principal_type', 'role', 'origin'])
+    .execute();
+  await recordChanges(
+    trx,
+    caller,
+    removed.map(({ space_id, ...fields }) => ({ type: 'grant.removed', subject_id: principal_id, space_id, fields })),
+  );
+  return removed.length;
+}
+
+export function outranks(role: SpaceRole, other: SpaceRole): boolean {
+  return SpaceRole.options.indexOf(role) > SpaceRole.options.indexOf(other);
+}
+
+export function requireGrantable({ type }: Principal, role: SpaceRole): void {
+  if (type === 'organisation' && role === 'admin') throw new KeystoneError('grant.organisation_admin');
 }
 
 export const getGrant: Handler<'getGrant', Governance> = async (call, { space_id, principal_id }) => {
@@ -66,10 +94,10 @@ export const setGrant: Handler<'setGrant', Governance> = async (call, { space_id
   const { space } = await authoriseSpace(call, space_id, { action: 'space:manage', target: keyCheck.facts });
   if (space.level === 'personal') throw new KeystoneError('space.personal');
   const principal = await findPrincipal(call, principal_id);
-  if (principal.type === 'organisation' && role === 'admin') throw new KeystoneError('grant.organisation_admin');
+  requireGrantable(principal, role);
   const grant = { space_id, principal_id, principal_type: principal.type, role };
   await call.db.transaction().execute(async (trx) => {
-    await writeGrant(trx, call.caller, grant);
+    await writeGrants(trx, call.caller, [grant]);
     await keyCheck.confirm(trx);
   });
   return { ...grant, principal_name: principal.name, origin: MANUAL, expires_at: null };
@@ -80,19 +108,13 @@ export const removeGrant: Handler<'removeGrant', Governance> = async (call, { sp
   await authoriseSpace(call, space_id, { action: 'space:manage', target: keyCheck.facts });
   await findPrincipal(call, principal_id);
   await call.db.transaction().execute(async (trx) => {
-    const fields = await trx
-      .deleteFrom('grants')
-      .where((where) => where.and({ space_id, principal_id, origin: MANUAL }))
-      .returning(['principal_id', 'principal_type', 'role', 'origin'])
-      .executeTakeFirst();
+    const removed = await deleteGrants(trx, call.caller, principal_id, [space_id]);
     const mirrored = trx
       .selectFrom('grants')
       .select('origin')
       .where((where) => where.and({ space_id, principal_id }))
       .where('origin', '!=', MANUAL);
-    if (fields)
-      await recordChange(trx, call.caller, { type: 'grant.removed', subject_id: principal_id, space_id, fields });
-    else if (await mirrored.executeTakeFirst()) throw new KeystoneError('grant.mirrored');
+    if (removed === 0 && (await mirrored.executeTakeFirst())) throw new KeystoneError('grant.mirrored');
     await keyCheck.confirm(trx);
   });
 };

@@ -1,4 +1,6 @@
 import * as accessReview from './access-review.ts';
+import * as bulk from './bulk/change-spaces.ts';
+import { selectSpaces } from './bulk/select-spaces.ts';
 import { checkPolicy } from './check-policy.ts';
 import * as collaborationPolicies from './collaboration-policies.ts';
 import type { Service } from './context.ts';
@@ -9,6 +11,8 @@ import { dlpPoliciesFor } from './dlp-policies.ts';
 import { eraseDlpOriginals, previewDlpRules } from './dlp-rescans.ts';
 import { getDlpRules, listDlpKinds, resetDlpRules, updateDlpRules } from './dlp-rules.ts';
 import type { Governance } from './engine.ts';
+import { createGrantRequest, listMyGrantRequests, withdrawGrantRequest } from './grant-requests/asking.ts';
+import * as deciding from './grant-requests/deciding.ts';
 import { getGrant, listGrants, removeGrant, setGrant } from './grants.ts';
 import { mirrorGrants } from './mirrored-grants.ts';
 import {
@@ -42,6 +46,12 @@ export const handlers: Service<Governance>['handlers'] = {
   setGrant,
   removeGrant,
   mirrorGrants,
+  selectSpaces,
+  ...bulk,
+  createGrantRequest,
+  listMyGrantRequests,
+  withdrawGrantRequest,
+  ...deciding,
   ...collaborationPolicies,
   ...accessReview,
   listDlpKinds,

@@ -2,11 +2,11 @@ import { type Decision, KeystoneError, type Space } from '@keystone/contracts';
 import { appendRecord, recordChange } from '@keystone/evidence';
 import { contains, pageOfRows } from '@keystone/http';
 import { newId } from '@keystone/runtime';
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import type { Call, Handler } from './context.ts';
 import { authoriseSpace } from './decide.ts';
 import type { Governance } from './engine.ts';
-import { writeGrant } from './grants.ts';
+import { writeGrants } from './grants.ts';
 import { grantedSpaceIds, homeSpaceIds, loadSpaceFacts, type SpaceFacts, selectSpaceFacts } from './space-facts.ts';
 
 const VIEW = 'context:space:read';
@@ -23,16 +23,18 @@ export const getSpace: Handler<'getSpace', Governance> = async ({ db, caller, en
   return present(space, decision);
 };
 
+/** Lists are filtered in SQL first, so that neither a page's length nor its cursor reveals a hidden space. */
+export function maySee({ caller, engine }: Pick<Call<Governance>, 'caller' | 'engine'>): RawBuilder<boolean> {
+  const everyProject = engine.decide(caller, { action: 'space:list' }).allow;
+  return sql`(id in (${homeSpaceIds(caller)} union all ${grantedSpaceIds(caller.id)}) or (${everyProject} and level = 'project'))`;
+}
+
 export const listSpaces: Handler<'listSpaces', Governance> = async (
   { db, caller, engine },
   { level, search, ...paging },
 ) => {
   await loadSpaceFacts(db, caller, [], 'home');
-  // The list is filtered in SQL first, so that neither a page's length nor its cursor reveals a hidden space.
-  const everyProject = engine.decide(caller, { action: 'space:list' }).allow;
-  let query = selectSpaceFacts(db, caller).where(
-    sql<boolean>`(id in (${homeSpaceIds(caller)} union all ${grantedSpaceIds(caller.id)}) or (${everyProject} and level = 'project'))`,
-  );
+  let query = selectSpaceFacts(db, caller).where(maySee({ caller, engine }));
   if (level) query = query.where('level', '=', level);
   if (search) query = query.where(contains('name', search));
   const page = await pageOfRows(query, paging, { by: ['level', 'name', 'id'] }, (space) => {
@@ -69,7 +71,9 @@ export const createSpace: Handler<'createSpace', Governance> = async (call, { na
       erasable: { name },
     });
     if (byPerson)
-      await writeGrant(trx, caller, { space_id: id, principal_id: caller.id, principal_type: 'user', role: 'admin' });
+      await writeGrants(trx, caller, [
+        { space_id: id, principal_id: caller.id, principal_type: 'user', role: 'admin' },
+      ]);
   });
   return getSpace(call, { space_id: id });
 };

@@ -10,6 +10,7 @@ import type { Indexer } from './indexer.ts';
 import { createSource, deleteSource, syncSource, updateSource } from './sources/change-sources.ts';
 import { getSource, listSources } from './sources/read-sources.ts';
 import { explainPath, listSourceFiles } from './sources/source-files.ts';
+import { bulkSync, listSourceHealth } from './sources/source-health.ts';
 import { createSourceWebhook, deleteSourceWebhook, receivePush } from './sources/webhooks.ts';
 import { rescan } from './sync/rescan.ts';
 
@@ -21,6 +22,8 @@ export const handlers: Service<Indexer>['handlers'] = {
   updateSource,
   deleteSource,
   syncSource,
+  bulkSync,
+  listSourceHealth,
   listSourceFiles,
   explainPath,
   createSourceWebhook,

@@ -6,7 +6,7 @@ export const cliErrors = {
   'cli.credentials.unreadable': [401, 'Delete the file, then run `keystone login`.'],
   'cli.source.unknown': [
     404,
-    'Ask an administrator for a grant on its space or to have it indexed, or name a source from `keystone source list`.',
+    'Ask for access with `keystone grant request`, or name a source from `keystone source list`.',
   ],
   'cli.source.exists': [409, 'Change it with `keystone source update`, or pass --space to add it again.'],
   'cli.source.no_remote': [409, 'Push it to a code host first, or send files with `keystone document upload`.'],

@@ -22,5 +22,19 @@ export const governanceErrors = {
     'The whole organisation can be a reader or a writer. Make a person or a group the admin.',
   ],
   'grant.mirrored': [409, 'This grant is mirrored from a code host. Remove the person there, or unlink their account.'],
+  'grant_request.not_found': [404, 'No such request. It may have been withdrawn, or have expired.'],
+  'grant_request.needless': [
+    409,
+    'Nothing was asked. If you mean another repository of that name, give its whole remote.',
+  ],
+  'grant_request.ambiguous': [409, 'Name the space that you are deciding for.'],
+  'grant_request.no_space': [409, 'Add the repository to a confirmed project space, and then approve the request.'],
+  'grant_request.approved': [
+    409,
+    "It is already approved. To take the access away, remove it from the space's grants.",
+  ],
+  'limit.grant_requests': [409, 'Withdraw one first, or ask an administrator to add you to a group.'],
+  'limit.bulk_spaces': [400, 'Nothing was changed. Select fewer spaces at a time.'],
+  'bulk.spaces.not_found': [404, 'Nothing was changed. Check the selection against the list of spaces.'],
   'principal.not_found': [404, 'No such person, group or service account. Check the id.'],
 } as const;

@@ -3,7 +3,7 @@ export const retrievalErrors = {
   'context.space.repo_ambiguous': [409, 'Name the one that you mean.'],
   'context.repo.not_found': [
     404,
-    'Check the name. If it is right, ask an administrator for a grant on its space, or to have it indexed.',
+    'Check the name. If it is right, ask for access under Grant requests in the console. Or run `keystone grant request`.',
   ],
   'context.ref.not_found': [
     404,

@@ -9,7 +9,7 @@ import {
   UsageFigures,
 } from '../evidence.ts';
 import { DateOrTime, Id, NoContent, NoInput, pageOf, paging, Raw, Timestamp } from '../fields.ts';
-import { CONTEXT, defineRoutes, FIRST_PARTY, FIRST_PARTY_OR_KEY, FIRST_PARTY_OR_SIEM } from '../route.ts';
+import { CONTEXT, defineRoutes, FIRST_PARTY, FIRST_PARTY_OR_KEY, FIRST_PARTY_OR_MONITOR } from '../route.ts';
 
 const Moment = DateOrTime.refine((text) => text >= '1970', 'expected a year from 1970 on');
 
@@ -164,7 +164,7 @@ export const evidenceRoutes = defineRoutes('attribution-worker', {
     method: 'GET',
     path: '/api/v1/evidence/records/stream',
     summary: 'Records as they are sealed, as server-sent events. It ends when the access to it does',
-    access: FIRST_PARTY_OR_SIEM,
+    access: FIRST_PARTY_OR_MONITOR,
     action: 'audit:read',
     headers: { last_event_id: 'last-event-id' },
     input: z.object({

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { bulkRoutes } from './bulk.ts';
 import { connectionRoutes } from './connections.ts';
 import { contextAgentRoutes } from './context-agent.ts';
 import { contextItemRoutes } from './context-items.ts';
@@ -10,6 +11,7 @@ import { embeddingRoutes } from './embeddings.ts';
 import { eventRoutes } from './events.ts';
 import { evidenceRoutes } from './evidence.ts';
 import { exploringRoutes } from './exploring.ts';
+import { grantRequestRoutes } from './grant-requests.ts';
 import { historyRoutes } from './history.ts';
 import { identityRoutes } from './identity.ts';
 import { indexerRoutes } from './indexer.ts';
@@ -21,6 +23,7 @@ import { policyRoutes } from './policy.ts';
 import { retrievalRoutes } from './retrieval.ts';
 import { scimRoutes } from './scim.ts';
 import { secondFactorRoutes } from './second-factors.ts';
+import { sourceHealthRoutes } from './source-health.ts';
 import { spaceRoutes } from './spaces.ts';
 import { ssoRoutes } from './sso.ts';
 import { workRoutes } from './work/index.ts';
@@ -49,6 +52,9 @@ export const routes = {
   ...exploringRoutes,
   ...historyRoutes,
   ...spaceRoutes,
+  ...bulkRoutes,
+  ...grantRequestRoutes,
+  ...sourceHealthRoutes,
   ...workRoutes,
   ...eventRoutes,
   ...contextItemRoutes,
@@ -64,6 +70,7 @@ export type Request<Name extends RouteName> = z.input<(typeof routes)[Name]['inp
 export type Input<Name extends RouteName> = z.output<(typeof routes)[Name]['input']>;
 export type Output<Name extends RouteName> = z.output<(typeof routes)[Name]['output']>;
 
+export * from './bulk.ts';
 export * from './connections.ts';
 export * from './context-agent.ts';
 export * from './context-items.ts';
@@ -75,6 +82,7 @@ export { HUB_MODEL_NAME } from './embeddings.ts';
 export * from './events.ts';
 export * from './evidence.ts';
 export * from './exploring.ts';
+export * from './grant-requests.ts';
 export * from './history.ts';
 export * from './identity.ts';
 export * from './indexer.ts';
@@ -86,6 +94,7 @@ export * from './policy.ts';
 export * from './retrieval.ts';
 export * from './scim.ts';
 export * from './second-factors.ts';
+export * from './source-health.ts';
 export * from './spaces.ts';
 export * from './sso.ts';
 export * from './work/index.ts';

@@ -33,6 +33,7 @@ import openRepositories from './0115-open-repositories.ts';
 import usageCounts from './0120-usage-counts.ts';
 import deletedSources from './0130-deleted-sources.ts';
 import membersSpaces from './0150-members-spaces.ts';
+import grantRequests from './0151-grant-requests.ts';
 import responsiblePeople from './0160-responsible-people.ts';
 import secondFactors from './0161-second-factors.ts';
 
@@ -56,6 +57,7 @@ export const migrations: Readonly<Record<string, string>> = {
   '0022-local-accounts': localAccounts,
   '0030-connections': connections,
   '0150-members-spaces': membersSpaces,
+  '0151-grant-requests': grantRequests,
   '0115-open-repositories': openRepositories,
   '0020-context-agent': contextAgent,
   '0030-work': work,

@@ -31,6 +31,23 @@ export interface GrantsTable {
   created_at: CreatedAt;
 }
 
+/** It names no space. Those that hold the repository are found when it is read, so storing it reveals none. */
+export interface GrantRequestsTable {
+  id: string;
+  organisation_id: string;
+  user_id: string;
+  /** As it was typed, without any credential. */
+  repository: string;
+  /** How the repository's key ends, from a slash on. With `whole_key`, that is all of it. */
+  key_ending: string;
+  whole_key: boolean;
+  reason: string | null;
+  /** An administrator declined it while no space held the repository. */
+  dismissed: Generated<boolean>;
+  created_at: CreatedAt;
+  expires_at: Date;
+}
+
 export interface GovernanceTables {
   spaces: SpacesTable;
   /** The subject is a space or the organisation. The organisation's row also holds the key for fingerprints. */
@@ -72,6 +89,8 @@ export interface GovernanceTables {
    */
   policy_bundle: { singleton: Generated<boolean>; archive: Uint8Array };
   grants: GrantsTable;
+  grant_requests: GrantRequestsTable;
+  grant_request_decisions: { grant_request_id: string; space_id: string; decision: 'approved' | 'declined' };
   space_acceptances: { space_id: string; principal_id: string };
   collaboration_policies: {
     subject_id: string;

@@ -192,6 +192,10 @@ export const PREDICATES: Record<RecordType, Predicate> = {
     `gave ${grantee(r, n)} ${r.role ? `the ${r.role} role` : 'a role'}${inSpace(r, n)}${mirrored(r, n)}`,
   'grant.removed': (r, n) =>
     `removed ${r.role ? `the ${r.role} role` : 'the role'} of ${grantee(r, n)}${inSpace(r, n)}${mirrored(r, n)}`,
+  'grant_request.created': () => 'asked for access to a repository',
+  'grant_request.approved': (r, n) => `approved the request of ${n.of(r.user_id)} for a grant${inSpace(r, n)}`,
+  'grant_request.declined': (r, n) => `declined the request of ${n.of(r.user_id)} for a grant${inSpace(r, n)}`,
+  'grant_request.withdrawn': () => 'withdrew a request for access to a repository',
   'group.created': didTo('created', 'group'),
   'group.updated': (r, n) => (r.name ? `renamed a group to ${quoted(r.name)}` : didTo('renamed', 'group')(r, n)),
   'group.deleted': () => 'deleted a group',

@@ -1,8 +1,9 @@
 import { type ContextAnswer, type Request, routes } from '@keystone/contracts';
 import { action, type Cli, type Commands, counted, readText } from '../frame/index.ts';
 import { bindInput } from '../frame/route-input.ts';
+import { noteUnreadConnections } from '../sources/unread.ts';
 
-async function showAnswer(cli: Cli, answer: ContextAnswer): Promise<void> {
+export async function showAnswer(cli: Cli, answer: ContextAnswer): Promise<void> {
   const { context, notices, passages } = answer;
   const scores = passages.flatMap(({ path, start_line, score, score_parts }) =>
     score_parts ? `${path}:${start_line} scored ${score?.toFixed(2)}: ${JSON.stringify(score_parts)}` : [],
@@ -15,7 +16,7 @@ async function showAnswer(cli: Cli, answer: ContextAnswer): Promise<void> {
 }
 
 /** With nothing typed, a question is about this checkout or folder if it can be named, and otherwise everything. */
-async function ask(cli: Cli, typed: Request<'retrieve'>): Promise<ContextAnswer> {
+export async function ask(cli: Cli, typed: Request<'retrieve'>): Promise<ContextAnswer> {
   const { placeOf, readAt } = await import('../reading.ts');
   const place = await placeOf(cli, typed);
   const { space_id, ref } = place.selected;
@@ -57,7 +58,13 @@ export function addAsk(keystone: Commands): void {
     'Get the best passages for a question, or for standard input with -',
   );
   const question = bindInput(asking, routes.retrieve, { omit: ['project_path', 'ignored_arguments'] }, true);
-  asking.action(action(async (cli) => showAnswer(cli, await ask(cli, (await question(cli)) as Request<'retrieve'>))));
+  asking.action(
+    action(async (cli) => {
+      const answer = await ask(cli, (await question(cli)) as Request<'retrieve'>);
+      await showAnswer(cli, answer);
+      if (answer.passages.length === 0) await noteUnreadConnections(cli);
+    }),
+  );
 
   const reading = keystone.command('read <path>', 'Read an indexed file, or its lines as in src/retry.ts:12-48');
   const file = bindInput(reading, routes.readContext, { omit: ['ignored_arguments'] }, true);

@@ -1,16 +1,7 @@
 import { allItems } from '@keystone/client';
-import { type Commands, details, type NamedKind } from '../frame/index.ts';
-
-const CONNECTION: NamedKind = {
-  noun: 'connection',
-  missing: 'connection.not_found',
-  candidates: async (api) =>
-    (await allItems((cursor) => api.listConnections({ cursor }))).map(({ id, url, namespace }) => ({
-      id,
-      names: [namespace, `${new URL(url).host}/${namespace}`],
-      label: `${url}/${namespace}`,
-    })),
-};
+import { type Request, routes } from '@keystone/contracts';
+import { action, type Commands, collect, type NamedKind } from '../frame/index.ts';
+import { bindInput } from '../frame/route-input.ts';
 
 /** A link is to a host, and anyone may name one. */
 const HOST: NamedKind = {
@@ -26,11 +17,21 @@ const HOST: NamedKind = {
 
 export function addConnection(keystone: Commands): void {
   const connection = keystone.group('connection', 'Follow GitHub, GitLab, Gitea, Confluence or Jira');
-  const names = { connection_id: CONNECTION };
   const secrets: ('token' | 'private_key' | 'oauth_client_secret')[] = ['token', 'private_key', 'oauth_client_secret'];
-  connection
-    .route('add <kind> [namespace]', 'createConnection', { secrets, say: (made) => details(made) })
-    .alias('create');
+  const add = connection.command('add <kind> [namespace]', routes.createConnection.summary).alias('create');
+  const readAdd = bindInput(add, routes.createConnection, { secrets }, false);
+  add
+    .option(
+      '--grant <who>',
+      'let `me`, `organisation`, a person or a group read its spaces, and wait until they are indexed; repeatable',
+      collect,
+    )
+    .action(
+      action(async (cli) => {
+        const input = (await readAdd(cli)) as Request<'createConnection'>;
+        await (await import('../sources/connect-host.ts')).connectHost(cli, input, add.opts().grant);
+      }),
+    );
   connection.route('list', 'listConnections', {
     columns: [
       'namespace',
@@ -43,29 +44,24 @@ export function addConnection(keystone: Commands): void {
       'id',
     ],
   });
-  connection.route('status <connection>', 'getConnection', { names }).alias('show');
+  connection.route('status <connection>', 'getConnection').alias('show');
   connection.route('repositories <connection>', 'listConnectionRepositories', {
-    names,
     columns: ['name', 'status', 'readers', 'documents', ['space', (one) => one.space_id], 'error'],
   });
   connection.route('skipped <connection>', 'listConnectionSkipped', {
-    names,
     columns: ['repository', 'key', 'detail'],
   });
   connection.route('restore <connection> <repository>', 'restoreConnectionRepository', {
-    names,
     say: '<repository> is connected again at the next sync, which is queued.',
   });
-  connection.route('update <connection>', 'updateConnection', { names, secrets });
-  connection.route('sync <connection>', 'syncConnection', { names, say: 'A sync of <connection> is queued.' });
-  connection.route('add-webhook <connection>', 'createConnectionWebhook', { names });
+  connection.route('update <connection>', 'updateConnection', { secrets });
+  connection.route('sync <connection>', 'syncConnection', { say: 'A sync of <connection> is queued.' });
+  connection.route('add-webhook <connection>', 'createConnectionWebhook');
   connection.route('remove-webhook <connection>', 'deleteConnectionWebhook', {
-    names,
     say: '<connection> accepts no more push webhooks.',
   });
   connection
     .route('remove <connection>', 'deleteConnection', {
-      names,
       confirm: 'Delete <connection>, with its sources, documents and mirrored grants?',
       say: 'Deleted <connection>. Its spaces stay.',
     })

@@ -4,6 +4,7 @@ import { addAgent } from './agent.ts';
 import { addAsk } from './ask.ts';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
+import { addBulk } from './bulk.ts';
 import { addConfiguration } from './configuration.ts';
 import { addConnect } from './connect.ts';
 import { addConnection } from './connection.ts';
@@ -17,6 +18,7 @@ import { addEvents } from './events.ts';
 import { addExplore } from './explore.ts';
 import { addFiles } from './files.ts';
 import { addGrant } from './grant.ts';
+import { addGrantRequests } from './grant-request.ts';
 import { addGrep } from './grep.ts';
 import { addGroup } from './group.ts';
 import { addKey } from './key.ts';
@@ -72,6 +74,8 @@ export const COMMANDS: Record<string, ((keystone: Commands) => void)[]> = {
     addConfiguration,
     addSpace,
     addGrant,
+    addGrantRequests,
+    addBulk,
     addUser,
     addAccounts,
     addSecondFactor,

@@ -11,7 +11,9 @@ import {
 import type { Command, OptionValues } from 'commander';
 import { action, type Cli, type Commands, collect, details, table } from '../frame/index.ts';
 import { bindInput } from '../frame/route-input.ts';
+import { showHealth } from '../sources/health.ts';
 import { awaitSync, refsOf, stateOf, summaryOf } from '../sources/progress.ts';
+import { noteUnreadConnections } from '../sources/unread.ts';
 
 type Rules = Request<'updateSource'>['classification_rules'];
 
@@ -97,6 +99,7 @@ async function listSources(cli: Cli, filter: Request<'listSources'>): Promise<vo
     error || refs_warning ? { url, error: error ?? refs_warning } : [],
   );
   cli.print({ items, next_cursor: null }, errors.length > 0 ? `${text}\n\n${table(errors, ['url', 'error'])}` : text);
+  if (items.length === 0 && Object.keys(filter).length === 0) await noteUnreadConnections(cli);
 }
 
 async function status(cli: Cli, name: string | undefined, flags: OptionValues): Promise<void> {
@@ -148,6 +151,13 @@ export function addSource(keystone: Commands): void {
     .alias('show')
     .option('--wait', 'wait for a running sync to end, and fail if it does')
     .action(action(status));
+
+  const health = source.command(
+    'health',
+    "As an administrator, list every shared source's health, worst first. It exits with 1 if one needs attention",
+  );
+  const readHealth = bindInput(health, routes.listSourceHealth, { omit: ['limit', 'cursor'] }, false);
+  health.action(action(async (cli) => showHealth(cli, await readHealth(cli))));
 
   const sync = source.command('sync [source]', 'Sync a source now');
   syncing(sync, async (cli) => cli.api.syncSource({ source_id: await cli.id('source', sync.processedArgs[0] ?? '.') }));

@@ -46,6 +46,14 @@ async function devices(api: Api, name: string): Promise<Candidate[]> {
   }));
 }
 
+async function connections(api: Api): Promise<Candidate[]> {
+  return (await allItems((cursor) => api.listConnections({ cursor }))).map(({ id, url, namespace }) => ({
+    id,
+    names: [namespace, `${new URL(url).host}/${namespace}`],
+    label: `${url}/${namespace}`,
+  }));
+}
+
 async function documents(api: Api, search: string): Promise<Candidate[]> {
   const found: Candidate[] = [];
   for (const { id: space_id, name, role, rank } of await rankedSpaces(api)) {
@@ -87,6 +95,7 @@ async function subjects(api: Api, name: string): Promise<Candidate[]> {
 
 /** A route's field `<kind>_id` or `<kind>_ids` takes a name wherever its kind is listed here. */
 export const NAMED = {
+  connection: { noun: 'connection', missing: 'connection.not_found', candidates: connections },
   device: { noun: 'device', missing: 'device.not_found', candidates: devices },
   document: { noun: 'document', missing: 'document.not_found', candidates: documents },
   grantee: {

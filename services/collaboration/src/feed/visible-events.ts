@@ -33,7 +33,8 @@ function permissionFor(row: EventRow): Question | undefined {
   if (type === 'space.deleted') return { action: 'space:list' };
   if (audience && !isConfined(row)) return undefined;
   if (space_id === null) return { action: 'org:admin' };
-  if (kind === 'grant') return { action: 'space:manage', space_id, target: { purpose: 'list' } };
+  if (kind === 'grant' || kind === 'grant_request')
+    return { action: 'space:manage', space_id, target: { purpose: 'list' } };
   if (kind === 'dlp_policy') return { action: 'dlp:manage', space_id };
   const unpublished = data.status === 'draft' && data.previous_status !== 'published';
   return { action: unpublished ? 'context:space:write' : READ, space_id, target: { type: kind } };

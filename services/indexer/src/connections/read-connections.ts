@@ -100,7 +100,7 @@ export const listConnections: Handler<'listConnections'> = (call, paging) =>
   pageOfRows(selectConnections(call), paging, { by: ['created_at', 'id'] }, (row) => present(call, row));
 
 /** Only the catalogue's advice: a source's own message may name a file, and an administrator need not read its space. */
-function syncFailure(code: ErrorCode): string {
+export function syncFailure(code: ErrorCode): string {
   const failure =
     code === 'source.credential.refused'
       ? new KeystoneError(

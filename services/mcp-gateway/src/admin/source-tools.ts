@@ -1,4 +1,4 @@
-import { Classification, Id, routes } from '@keystone/contracts';
+import { Classification, Id, paging, routes } from '@keystone/contracts';
 import type { Tool } from '@keystone/mcp-tools';
 import { z } from 'zod';
 import { adminTool } from './admin-tool.ts';
@@ -25,6 +25,14 @@ export const SOURCE_TOOLS: Tool[] = [
     effect: 'reads',
     input: { source_id },
     run: (api, input) => api.getSource(input),
+  }),
+  adminTool({
+    name: 'list_source_health',
+    description:
+      'List the same sources as list_sources in brief, worst first, with counts and what to do about errors.',
+    effect: 'reads',
+    input: { status: routes.listSourceHealth.input.shape.status, ...paging },
+    run: (api, input) => api.listSourceHealth(input),
   }),
   adminTool({
     name: 'add_source',

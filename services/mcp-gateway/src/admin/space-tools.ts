@@ -1,9 +1,12 @@
-import { Id, Level, paging, routes, SpaceRole } from '@keystone/contracts';
+import { Id, KeystoneError, Level, paging, routes, SpaceRole } from '@keystone/contracts';
 import type { Tool } from '@keystone/mcp-tools';
+import { z } from 'zod';
 import { adminTool } from './admin-tool.ts';
 
 const space_id = Id.describe("The space's id, from list_spaces or create_space");
 const principal_id = Id.describe('The id of a person or a group');
+const bulk = routes.bulkSync.input.shape;
+const deciding = routes.decideGrantRequest.input.shape;
 
 export const SPACE_TOOLS: Tool[] = [
   adminTool({
@@ -55,5 +58,42 @@ export const SPACE_TOOLS: Tool[] = [
     effect: 'destroys',
     input: { space_id, principal_id },
     run: (api, input) => api.removeGrant(input).then(() => ({ ...input, removed: true })),
+  }),
+  adminTool({
+    name: 'change_spaces',
+    description:
+      'Do set_grant, remove_grant or sync_source in many spaces, within their limits. It only previews, until ' +
+      'apply is true. A grant lowers no role.',
+    effect: 'destroys',
+    input: {
+      action: z.enum(['grant', 'revoke', 'sync']).describe('What to do'),
+      names: bulk.names.describe('Patterns of project names, such as acme/*'),
+      space_ids: bulk.space_ids,
+      principal_id: principal_id.optional(),
+      role: SpaceRole.exclude(['admin']).optional().describe('Default: reader'),
+      apply: z.boolean().default(false).describe('Make the change'),
+    },
+    run(api, { action, principal_id, role, apply, ...selection }) {
+      const request = { ...selection, preview: !apply };
+      if (action === 'sync') return api.bulkSync(request);
+      if (!principal_id) throw new KeystoneError('request.invalid', `principal_id: needed to ${action}.`);
+      return action === 'grant'
+        ? api.bulkGrant({ ...request, principal_id, role })
+        : api.bulkRevoke({ ...request, principal_id });
+    },
+  }),
+  adminTool({
+    name: 'list_grant_requests',
+    description: 'List who has asked for access to a repository in which space.',
+    effect: 'reads',
+    input: routes.listGrantRequests.input.shape,
+    run: (api, input) => api.listGrantRequests(input),
+  }),
+  adminTool({
+    name: 'decide_grant_request',
+    description: 'Make the person who asked a reader of the whole space, or decline.',
+    effect: 'adds',
+    input: { grant_request_id: deciding.grant_request_id, decision: deciding.decision, space_id: deciding.space_id },
+    run: (api, input) => api.decideGrantRequest(input),
   }),
 ];

@@ -28,7 +28,7 @@ export function scopeNotices({ selection, sources }: Pick<Scope, 'selection' | '
     const advice =
       named.length + untrusted.length > 0
         ? ''
-        : ' Ask an administrator for a grant on its space, or to have it indexed.';
+        : ' To ask for access, run `keystone grant request` or open Grant requests in the console.';
     const message = `That repo_url selects no project space for you, so ${instead}.${advice}`;
     notices.push({ code: 'context.space.repo_not_found', message });
   }

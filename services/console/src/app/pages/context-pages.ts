@@ -6,6 +6,8 @@ import {
   FolderGit2,
   FolderTree,
   GitBranch,
+  Hand,
+  HeartPulse,
   House,
   KeyRound,
   Layers,
@@ -15,6 +17,7 @@ import {
   TrendingUp,
 } from 'lucide-react';
 import { lazy } from 'react';
+import { WaitingRequests } from './grant-requests/waiting.tsx';
 import { forAdministrators, type PageEntry } from './page-entry.ts';
 
 export const contextPages: PageEntry[] = [
@@ -75,6 +78,14 @@ export const contextPages: PageEntry[] = [
     View: lazy(() => import('./sources/index.tsx')),
   },
   {
+    path: 'grant-requests',
+    title: 'Grant requests',
+    icon: Hand,
+    section: 'Context',
+    Count: WaitingRequests,
+    View: lazy(() => import('./grant-requests/index.tsx')),
+  },
+  {
     path: 'code-hosts',
     nested: true,
     title: 'Connections',
@@ -96,6 +107,14 @@ export const contextPages: PageEntry[] = [
     title: 'Retrieval',
     icon: FileCheck,
     View: lazy(() => import('./retrievals/index.tsx')),
+  },
+  {
+    path: 'source-health',
+    title: 'Source health',
+    icon: HeartPulse,
+    section: 'Oversight',
+    offered: forAdministrators,
+    View: lazy(() => import('./source-health/index.tsx')),
   },
   {
     path: 'audit',

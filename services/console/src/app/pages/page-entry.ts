@@ -15,6 +15,8 @@ export interface PageEntry {
   section?: (typeof SECTIONS)[number] | 'Profile';
   /** Without it, everyone is offered the page. */
   offered?(session: Session): boolean;
+  /** Shown after the title in the navigation. */
+  Count?: ComponentType;
   /** Always `lazy`, so that a page's code is loaded when it is opened. */
   View: ComponentType;
 }

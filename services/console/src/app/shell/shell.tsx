@@ -17,10 +17,11 @@ function Navigation({ pages, onChoose }: { pages: PageEntry[]; onChoose(): void 
     return (
       <div key={section}>
         {section !== SECTIONS[0] && <div className="nav-heading">{section}</div>}
-        {listed.map(({ path, title, icon: Icon }) => (
+        {listed.map(({ path, title, icon: Icon, Count }) => (
           <NavLink key={path} to={`/${path}`} className="nav-link" onClick={onChoose}>
             <Icon size={16} />
             {title}
+            {Count && <Count />}
           </NavLink>
         ))}
       </div>

@@ -1,7 +1,7 @@
 import { type CodeHostConnection, SITE_CONTENT } from '@keystone/contracts';
-import { Alert, Box, TextInput } from '@mantine/core';
+import { Alert, Box, Button, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { useNavigate, useParams } from 'react-router';
+import { Link, useNavigate, useParams } from 'react-router';
 import { api } from '../../api/client.ts';
 import { useMay } from '../../api/may.ts';
 import { useApi } from '../../api/queries.ts';
@@ -21,6 +21,7 @@ import { counted, Facts, inWords, Mono, Muted, Tag, Time, To } from '../../ui/va
 import { PushWebhook } from '../sources/push-webhook.tsx';
 import { whileSyncing } from '../sources/sync-status.tsx';
 import { ConnectionFields, HOSTS, settingsOf, unitsOf } from './connection-fields.tsx';
+import { NoGrant } from './no-grant.tsx';
 
 /** A repository counts as connected only once its source has synced. */
 function stateOf(
@@ -153,6 +154,9 @@ function ConnectionView({ connection }: { connection: CodeHostConnection }): Rea
   const actions = (
     <>
       <ActionButton action={() => api.syncConnection({ connection_id })}>Sync now</ActionButton>
+      <Button variant="default" component={Link} to={`/spaces/bulk?connection=${connection_id}`}>
+        Grant access
+      </Button>
       {owner && (
         <>
           <EditButton
@@ -192,6 +196,7 @@ function ConnectionView({ connection }: { connection: CodeHostConnection }): Rea
         </Alert>
       )}
       <Warning of={connection} />
+      <NoGrant connection={connection} />
       <Box className="panel" p="md">
         <Facts
           facts={{

@@ -1,61 +1,18 @@
-import type { CodeHostKind } from '@keystone/contracts';
-import { SimpleGrid, TextInput } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Route, useNavigate } from 'react-router';
-import { api } from '../../api/client.ts';
 import { useMay } from '../../api/may.ts';
-import { Choice } from '../../ui/choice.tsx';
-import { FormButton } from '../../ui/form.tsx';
 import { Page, SubPages } from '../../ui/page.tsx';
 import { PagedTable } from '../../ui/paged-table.tsx';
 import { Muted, Tag, Time, To } from '../../ui/values.tsx';
 import { whileSyncing } from '../sources/sync-status.tsx';
-import { ConnectionFields, HOSTS, settingsOf } from './connection-fields.tsx';
+import { AddConnection } from './add-connection.tsx';
+import { HOSTS } from './connection-fields.tsx';
 import { ConnectionPage } from './connection-page.tsx';
-
-function NewConnectionFields(): ReactNode {
-  const [kind, setKind] = useState<CodeHostKind>('github');
-  const hasCloud = kind === 'github' || kind === 'gitlab';
-  return (
-    <>
-      <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="sm">
-        <Choice
-          name="kind"
-          label="Host"
-          options={HOSTS}
-          value={kind}
-          onChange={({ target }) => setKind(target.value as CodeHostKind)}
-          data-autofocus
-        />
-        <TextInput
-          name="url"
-          label="Address"
-          placeholder={hasCloud ? 'Only if you host it yourself' : 'https://'}
-          required={!hasCloud}
-        />
-      </SimpleGrid>
-      <ConnectionFields kind={kind} />
-    </>
-  );
-}
 
 function Connections(): ReactNode {
   const navigate = useNavigate();
   const owner = useMay('org:owner');
-  const connect = (
-    <FormButton
-      label="Add a connection"
-      submitLabel="Connect"
-      wide
-      submit={(form) => {
-        const kind = form.text<CodeHostKind>('kind');
-        return api.createConnection({ kind, url: form.optional('url'), ...settingsOf(kind, form) });
-      }}
-      onDone={({ id }) => navigate(`/code-hosts/${id}`)}
-    >
-      <NewConnectionFields />
-    </FormButton>
-  );
+  const connect = <AddConnection label="Add a connection" onDone={({ id }) => navigate(`/code-hosts/${id}`)} />;
   return (
     <Page
       title="Connections"

@@ -8,6 +8,7 @@ import { FormValues } from '../../ui/form-values.ts';
 import { Page, SubPages } from '../../ui/page.tsx';
 import { byName, type Directory, Picker, SpacePicker, unsearched } from '../../ui/pickers.tsx';
 import { EmptyPanel } from '../../ui/states.tsx';
+import { NoGrants } from '../code-hosts/no-grant.tsx';
 import { Answer } from './answer.tsx';
 import { GrepMatches, SymbolMatches } from './matches.tsx';
 
@@ -216,6 +217,7 @@ function SearchPage(): ReactNode {
       title="Search"
       about="Ask as an agent would. You get what your access allows, redacted, and the search is recorded."
     >
+      <NoGrants />
       <SearchForm key={params.toString()} />
       {params.get('q')?.trim() ? (
         <Results key={key} params={params} />

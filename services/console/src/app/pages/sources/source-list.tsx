@@ -37,6 +37,13 @@ function AddSource({ space_id }: { space_id?: string }): ReactNode {
 /** The sources of one space, or of all that the person may read. */
 export function SourceList({ space_id, mayAdd }: { space_id?: string; mayAdd: boolean }): ReactNode {
   const status = SourceStatus.safeParse(useUrlParam('status')[0]).data;
+  const none = space_id ? (
+    'No repository or folder has been added.'
+  ) : (
+    <>
+      You can read no repository or folder. Add one, or <To path="/grant-requests">ask for access</To>.
+    </>
+  );
   return (
     <PagedTable
       label="Sources"
@@ -45,7 +52,7 @@ export function SourceList({ space_id, mayAdd }: { space_id?: string; mayAdd: bo
       refresh={whileSyncing}
       filters={<UrlChoice param="status" aria-label="Status" none="Any status" options={SourceStatus.options} />}
       toolbar={mayAdd && <AddSource space_id={space_id} />}
-      empty={status ? `No source is ${status}.` : 'No repository or folder has been added.'}
+      empty={status ? `No source is ${status}.` : none}
       columns={{
         Source: (source) => <SourceLink source={source} />,
         Space: !space_id && ((source) => <SpaceName id={source.space_id} />),

@@ -31,10 +31,10 @@ const SERVICE_ACCOUNTS = {
 };
 
 /** The fields `principal_id` and, unless a grant is being removed, `role`. */
-export function GrantFields({ removing = false }: { removing?: boolean }): ReactNode {
+export function GrantFields({ removing = false, onPick }: { removing?: boolean; onPick?(): void }): ReactNode {
   const { me } = useSession();
   const [kind, setKind] = useState<GranteeType>('user');
-  const field = { name: 'principal_id', label: KINDS[kind], required: true };
+  const field = { name: 'principal_id', label: KINDS[kind], required: true, onChange: onPick };
   return (
     <>
       <Choice

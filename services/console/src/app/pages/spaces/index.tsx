@@ -1,13 +1,14 @@
 import type { Space } from '@keystone/contracts';
-import { TextInput } from '@mantine/core';
+import { Button, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Route, useNavigate } from 'react-router';
+import { Link, Route, useNavigate } from 'react-router';
 import { api } from '../../api/client.ts';
 import { useMay } from '../../api/may.ts';
 import { FormButton } from '../../ui/form.tsx';
 import { Page, SubPages } from '../../ui/page.tsx';
 import { PagedTable } from '../../ui/paged-table.tsx';
 import { inWords, Muted, Tag, Time, To } from '../../ui/values.tsx';
+import { BulkPage } from './bulk.tsx';
 import { DocumentPage } from './document-page.tsx';
 import { SpacePage } from './space-page.tsx';
 
@@ -20,21 +21,26 @@ function searched({ role, confirmed, trusted, level }: Space): ReactNode {
 function SpaceList(): ReactNode {
   const navigate = useNavigate();
   const create = useMay('space:create') && (
-    <FormButton
-      label="New space"
-      undo={({ id }) => api.deleteSpace({ space_id: id })}
-      submitLabel="Create"
-      submit={(form) => api.createSpace({ name: form.text('name') })}
-      onDone={({ id }) => navigate(`/spaces/${id}`)}
-    >
-      <TextInput
-        name="name"
-        label="Name"
-        description="You become its admin. Nobody else reads it without a grant."
-        required
-        data-autofocus
-      />
-    </FormButton>
+    <>
+      <Button variant="default" component={Link} to="/spaces/bulk">
+        Change many
+      </Button>
+      <FormButton
+        label="New space"
+        undo={({ id }) => api.deleteSpace({ space_id: id })}
+        submitLabel="Create"
+        submit={(form) => api.createSpace({ name: form.text('name') })}
+        onDone={({ id }) => navigate(`/spaces/${id}`)}
+      >
+        <TextInput
+          name="name"
+          label="Name"
+          description="You become its admin. Nobody else reads it without a grant."
+          required
+          data-autofocus
+        />
+      </FormButton>
+    </>
   );
   return (
     <Page title="Spaces" about="Each space holds sources and documents, and says who may read them." actions={create}>
@@ -60,6 +66,7 @@ export default function Spaces(): ReactNode {
   return (
     <SubPages>
       <Route index element={<SpaceList />} />
+      <Route path="bulk" element={<BulkPage />} />
       <Route path=":space_id" element={<SpacePage />} />
       <Route path=":space_id/documents/:document_id" element={<DocumentPage />} />
     </SubPages>

@@ -1,14 +1,14 @@
 import type { Source } from '@keystone/contracts';
-import { Text } from '@mantine/core';
+import { Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api } from '../../api/client.ts';
 import { useMay } from '../../api/may.ts';
-import { useSession } from '../../api/session.tsx';
 import { inPlainWords } from '../../ui/explain.ts';
 import { Form } from '../../ui/form.tsx';
 import type { FormValues } from '../../ui/form-values.ts';
 import { Rows } from '../../ui/rows.tsx';
 import { To } from '../../ui/values.tsx';
+import { AddConnection } from '../code-hosts/add-connection.tsx';
 import { AddressFields, addressOf } from '../sources/source-fields.tsx';
 import { fileCounts, SourceLink, SyncStatus } from '../sources/sync-status.tsx';
 
@@ -30,7 +30,7 @@ async function addInOwnSpace(form: FormValues): Promise<Source> {
 }
 
 export function FirstSource({ sources }: { sources: Source[] }): ReactNode {
-  const { administrator } = useSession();
+  const owner = useMay('org:owner');
   const mayCreate = useMay('space:create');
   if (sources.length > 0) {
     return (
@@ -46,21 +46,24 @@ export function FirstSource({ sources }: { sources: Source[] }): ReactNode {
       />
     );
   }
-  if (!mayCreate) return <Text>Ask an administrator for access to a space.</Text>;
+  if (!mayCreate)
+    return (
+      <Text>
+        You can read no repository yet. <To path="/grant-requests">Ask for access</To> to one.
+      </Text>
+    );
   return (
     <>
       <Form submit={addInOwnSpace} submitLabel="Add and index" onDone={() => undefined}>
         <AddressFields />
       </Form>
-      <Text c="dimmed">
-        Or upload documents to <To path="/spaces">a space</To>
-        {administrator && (
-          <>
-            , or connect a whole <To path="/code-hosts">GitHub organisation or GitLab group</To>
-          </>
-        )}
-        .
-      </Text>
+      <Group gap="xs">
+        <Text c="dimmed" flex="1 1 20rem">
+          Or upload documents to <To path="/spaces">a space</To>, or <To path="/grant-requests">ask for access</To> to a
+          repository.{owner && ' To take a whole GitHub, GitLab or Gitea organisation, connect its host.'}
+        </Text>
+        {owner && <AddConnection label="Connect a code host" button={{ variant: 'default' }} />}
+      </Group>
     </>
   );
 }

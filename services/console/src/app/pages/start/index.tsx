@@ -9,6 +9,7 @@ import { Page } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Answer } from '../search/answer.tsx';
 import { whileSyncing } from '../sources/sync-status.tsx';
+import { FirstConnections } from './first-connections.tsx';
 import { FirstSource } from './first-source.tsx';
 import { SearchByMeaning } from './search-by-meaning.tsx';
 
@@ -48,7 +49,7 @@ export default function Start(): ReactNode {
     { refetchInterval: ({ state }) => whileSyncing(state.data?.items ?? []) },
   );
   const signIns = useApi('listSignIns', {}, { refetchInterval: WATCH_FOR_CLIENT_MS });
-  const { me } = useSession();
+  const { me, administrator } = useSession();
   const { data: model } = useApi(
     'getEmbeddingModel',
     {},
@@ -68,6 +69,7 @@ export default function Start(): ReactNode {
         about="Keystone indexes it in a space of its own, which only you can read until you grant access."
         done={indexed}
       >
+        {administrator && <FirstConnections />}
         <Loaded query={sources}>{({ items }) => <FirstSource sources={items} />}</Loaded>
       </Step>
       <Step
