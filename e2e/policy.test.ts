@@ -13,6 +13,7 @@ import {
   ownDeployment,
   runCli,
   sharedDeployment,
+  startForwardProxy,
   startOrg,
   withoutRealServices,
 } from '@keystone/testkit';
@@ -86,9 +87,12 @@ t.test("the operator's own bundle", { skip: withoutRealServices }, async (t) => 
   const server = createServer((_request, response) => response.end(served)).listen(0, '127.0.0.1');
   await once(server, 'listening');
   t.teardown(() => server.close().closeAllConnections());
+  // Only the proxy can resolve the bundle's host.
+  const proxy = await startForwardProxy(t, { names: ['policy.outside.test'] });
   const deployment = await ownDeployment(t, {
     env: {
-      KEYSTONE_POLICY_BUNDLE: `http://127.0.0.1:${server.address().port}/bundle.tar.gz`,
+      ...proxy.env,
+      KEYSTONE_POLICY_BUNDLE: `http://policy.outside.test:${server.address().port}/bundle.tar.gz`,
       KEYSTONE_POLICY_PUBLIC_KEY_FILE: join(folder, 'trusted.pub'),
       KEYSTONE_POLICY_POLL_SECONDS: '1',
       KEYSTONE_POLICY_TIME_ZONE: 'Asia/Tokyo',

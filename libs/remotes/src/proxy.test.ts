@@ -168,6 +168,9 @@ t.test('through a real proxy', { skip: withoutRealServices }, async (t) => {
   ]);
   t.notOk(seen.some((headers) => 'proxy-authorization' in headers));
 
+  for (let count = 0; count < 100; count++) await echo(guarded, outside);
+  t.equal((await proxy.requests()).length, 104, 'no request is lost on a connection that the proxy is closing');
+
   const anonymous = guardedFetch(through(proxy.url.replace(/\/\/.*@/, '//')));
   for (const url of [outside, outsideTls]) t.match(await fault(anonymous, url), /wants a user name.*\(407\)$/);
   t.match(

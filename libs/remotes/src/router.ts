@@ -92,7 +92,8 @@ export class Router extends Dispatcher {
     if (allowedHosts) await checkBeforeProxy(url.hostname, allowedHosts);
     const { onError } = handler;
     handler.onError = (error) => onError?.call(handler, blamingProxy(proxy, error));
-    this.#agentOf(proxy).dispatch(request, handler);
+    // Some proxies close the connection after a plain http answer without saying so, and a request that reused it would fail.
+    this.#agentOf(proxy).dispatch(url.protocol === 'http:' ? { ...request, reset: true } : request, handler);
   }
 
   #agentOf(proxy: ForwardProxy): ProxyAgent {

@@ -4,6 +4,7 @@ import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startForwardProxy, withoutRealServices } from '@keystone/testkit';
 import t from 'tap';
 import { download } from './download.ts';
 import { openEncoder } from './encoder.ts';
@@ -20,7 +21,7 @@ const files = {
 const hash = (algorithm, ...parts) => createHash(algorithm).update(Buffer.concat(parts)).digest('hex');
 
 /** Hugging Face on loopback. `hub.send` may spoil the weights on their way out. */
-async function startHub(t) {
+async function startHub(t, host = '127.0.0.1', network = {}) {
   const hub = { requests: [], revision: 'one', send: (response, bytes) => response.end(bytes) };
   const server = createServer(({ url, headers }, response) => {
     hub.requests.push([url, headers.range].filter(Boolean).join(' '));
@@ -46,7 +47,7 @@ async function startHub(t) {
   const progress = [];
   const fetch = (name = 'acme/tiny') =>
     download({
-      settings: { modelHubUrl: `http://127.0.0.1:${server.address().port}` },
+      settings: { ...network, modelHubUrl: `http://${host}:${server.address().port}` },
       name,
       folder,
       signal: new AbortController().signal,
@@ -54,6 +55,13 @@ async function startHub(t) {
     });
   return { hub, folder, progress, fetch, weights: join(folder, 'model.safetensors') };
 }
+
+t.test('a download goes through the proxy', { skip: withoutRealServices }, async (t) => {
+  const proxy = await startForwardProxy(t, { names: ['hub.outside.test'] });
+  const { fetch, weights } = await startHub(t, 'hub.outside.test', { httpProxy: proxy.url });
+  await fetch();
+  t.same(readFileSync(weights), files['model.safetensors']);
+});
 
 t.test('a download that breaks goes on where it stopped, at the same revision', async (t) => {
   const { hub, fetch, weights, progress, folder } = await startHub(t);
