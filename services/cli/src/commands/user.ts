@@ -53,7 +53,7 @@ export function addUser(keystone: Commands): void {
   });
   user.route('left-behind [user]', 'listLeftBehind', { columns: LEFT_BEHIND });
   user.route('take-over [user]', 'takeOver', {
-    rename: { principal_id: 'space-admin', ids: 'only' },
+    rename: { principal_id: 'space-admin' },
     confirm: 'Take over? Whoever --space-admin names can then read all that the spaces hold.',
     say: handover,
   });
