@@ -47,6 +47,17 @@ t.test('a body or an upload is refused by its declared length, or at the byte th
   t.equal(await refusalMidway(`${uploads}?filename=a.pdf`, 50 * MB + 1), '413 limit.upload');
 });
 
+t.test('large uploads at once all arrive whole, and a stranger is refused unread', async (t) => {
+  const anonymous = { authorization: '', 'content-length': `${40 * MB}` };
+  t.match(await refusalMidway(`${uploads}?filename=a.pdf`, 1, anonymous), /^401/);
+  const padded = (text) => Buffer.from(JSON.stringify({ metadata: ' '.repeat(3 * MB), cells: [{ source: text }] }));
+  const sent = ['one', 'two', 'three'].map(async (name) => {
+    const { id } = await api.uploadDocument({ space_id, filename: `${name}.ipynb`, content: padded(name) });
+    return (await api.getDocument({ document_id: id })).body;
+  });
+  t.same(await Promise.all(sent), ['one', 'two', 'three']);
+});
+
 t.test('a query and the nesting of JSON', async (t) => {
   const query = (bytes) => 'a '.repeat(bytes).slice(0, bytes);
   t.equal(await outcome(api.retrieve({ query: query(32_768) })), 'ok');

@@ -1,3 +1,5 @@
+import { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { KeystoneError, type Settings } from '@keystone/contracts';
 import { FairQueue } from '@keystone/runtime';
 import type { FastifyRequest, RouteOptions } from 'fastify';
@@ -7,6 +9,8 @@ import { Gauge } from 'prom-client';
 const SHARE_PER_CALLER = 1 / 4;
 /** An upload waits for at most this share of the time that its client has to send it, which runs meanwhile. */
 const SHARE_OF_TIMEOUT = 3 / 4;
+/** Copying this much takes a fraction of a millisecond. */
+const BYTES_PER_TURN = 256 * 1024;
 
 const held = new Gauge({
   name: 'keystone_upload_bytes_in_flight',
@@ -23,11 +27,36 @@ export type TakeUploads = (
   ownerOf: (request: FastifyRequest) => string | Promise<string>,
 ) => RouteOptions;
 
+interface Hold {
+  release(): void;
+  /** Undefined where Fastify reads it. */
+  body?: Buffer;
+  isHandled?: true;
+}
+
+/** Fastify would take megabytes in each turn of the event loop, hold them twice, and join them in one long copy. */
+async function readBody(payload: Readable, length: number): Promise<Buffer> {
+  const body = Buffer.allocUnsafeSlow(length);
+  let [filled, pauseAt] = [0, BYTES_PER_TURN];
+  try {
+    for await (const chunk of payload as AsyncIterable<Buffer>) {
+      filled += chunk.copy(body, filled);
+      if (filled < pauseAt) continue;
+      pauseAt = filled + BYTES_PER_TURN;
+      await nextTurn();
+    }
+  } catch {
+    // The client has gone, which the length shows.
+  }
+  if (filled < length) throw new KeystoneError('request.malformed', 'The body ended early.');
+  return body;
+}
+
 /** Caps the bytes of large bodies in memory. One that has no room waits unread, which holds its sender back. */
 export function limitUploads(settings: Settings): TakeUploads {
   const { maxBodyBytes, maxUploadBytes, maxUploadBytesInFlight, requestTimeoutMs } = settings;
   const room = new FairQueue(maxUploadBytesInFlight, maxUploadBytesInFlight * SHARE_PER_CALLER);
-  const holds = new WeakMap<FastifyRequest, { release(): void; isHandled: boolean }>();
+  const holds = new WeakMap<FastifyRequest, Hold>();
 
   function report(): void {
     held.set(room.used);
@@ -50,23 +79,30 @@ export function limitUploads(settings: Settings): TakeUploads {
   return (route, ownerOf) => ({
     ...route,
     bodyLimit: maxUploadBytes,
-    async preParsing(request, reply) {
+    async preParsing(request, reply, payload) {
       const { 'content-length': declared = 0, 'transfer-encoding': chunked } = request.headers;
       const bytes = chunked ? maxUploadBytes : Number(declared);
       // Any route takes a small body, and one that is too large is about to be refused unread.
-      if (bytes <= maxBodyBytes || bytes > maxUploadBytes) return;
-      const hold = { release: await take(await ownerOf(request), bytes), isHandled: false };
+      if (bytes <= maxBodyBytes || bytes > maxUploadBytes) return payload;
+      const hold: Hold = { release: await take(await ownerOf(request), bytes) };
       holds.set(request, hold);
       if (request.socket.destroyed) hold.release();
       // A handler keeps the bytes until it ends, even if its client has left.
       else reply.raw.once('close', () => hold.isHandled || hold.release());
+      if (chunked) return payload;
+      hold.body = await readBody(payload, bytes);
+      return Object.assign(Readable.from([]), { receivedEncodedLength: bytes });
     },
     async handler(request, reply) {
       const hold = holds.get(request);
       if (hold) hold.isHandled = true;
+      request.body = hold?.body ?? request.body;
       try {
         return await route.handler.call(this, request, reply);
       } finally {
+        // An idle connection keeps its last request alive.
+        request.body = undefined;
+        if (hold) hold.body = undefined;
         hold?.release();
       }
     },
