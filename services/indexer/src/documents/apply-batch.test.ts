@@ -22,6 +22,7 @@ const context = {
   db,
   settings: { segmentBytes: 256 * 1024, maxTextFileBytes: 1000, ocrLanguageFiles: [] },
   documentWrites: new Map(),
+  inTurn: (step) => step(),
   storage: { requireRoom: () => undefined },
   documentThreads: { size: 2, run: async (name, input) => tasks[name](input) },
   apiAs: () => ({ getDlpPolicies: async () => ({ organisation: DEFAULT_DLP_POLICY, spaces: {} }) }),

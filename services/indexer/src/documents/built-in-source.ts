@@ -7,6 +7,7 @@ import type { IndexerContext, SourceRow } from '../indexer.ts';
 import { INDEX_CHANGED } from '../sync/outcome.ts';
 import { deleteSomeSegments, insertSegment } from '../sync/segments.ts';
 import type { Replacement } from './document-segments.ts';
+import { abandon, makeLive, storeAhead } from './store-ahead.ts';
 
 export interface Place {
   organisation_id: string;
@@ -61,15 +62,20 @@ export async function builtInSource(db: Db, place: Place, builtWith: string | nu
  * replica changed the space meanwhile. `builtWith` is the version that its text was scanned under, if it has any.
  */
 export function changeBuiltInSource<Result>(
-  { db, documentWrites }: IndexerContext,
+  context: IndexerContext,
   place: Place,
   builtWith: string | null,
   prepare: (source: SourceRow) => Promise<Prepared<Result>>,
 ): Promise<Result> {
+  const { db, documentWrites } = context;
+  const everAhead: string[] = [];
   async function attempt(): Promise<Result> {
     for (let count = 0; count < MAX_ATTEMPTS; count++) {
       const source = await builtInSource(db, place, builtWith);
       const { retired, made, commit } = await prepare(source);
+      const from = everAhead.length;
+      for await (const id of storeAhead(context, source, made)) everAhead.push(id);
+      const ahead = everAhead.slice(from);
       const done = await db.transaction().execute(async (trx) => {
         const won = await trx
           .updateTable('sources')
@@ -83,7 +89,8 @@ export function changeBuiltInSource<Result>(
           .returning('id')
           .executeTakeFirst();
         if (!won) return undefined;
-        for (const segment of made) await insertSegment(trx, source.id, segment, true);
+        await makeLive(trx, ahead);
+        for (const segment of made.slice(ahead.length)) await insertSegment(trx, source.id, segment, true);
         if (retired.length > 0) await retire(trx, source.id, retired);
         if (retired.length + made.length > 0) await notify(trx, INDEX_CHANGED, source.id);
         return { result: await commit(trx) };
@@ -94,7 +101,7 @@ export function changeBuiltInSource<Result>(
   }
 
   const { space_id } = place;
-  const write = (documentWrites.get(space_id) ?? Promise.resolve()).then(attempt);
+  const write = (documentWrites.get(space_id) ?? Promise.resolve()).then(attempt).finally(() => abandon(db, everAhead));
   const settled: Promise<unknown> = write
     .catch(() => undefined)
     .then(() => documentWrites.get(space_id) === settled && documentWrites.delete(space_id));

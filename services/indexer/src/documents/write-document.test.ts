@@ -24,6 +24,7 @@ const context = {
   db,
   settings: { segmentBytes: 256 * 1024 },
   documentWrites: new Map(),
+  inTurn: (step) => step(),
   documentThreads: { run, size: 2 },
 };
 const note = (id, more = {}) => ({
@@ -86,4 +87,22 @@ t.test('a deletion takes every earlier text, from merged and retired segments to
   const paths = await storedPaths();
   t.same([paths.length, ...paths.slice(0, 2)], [1016, 'Same (2).md', 'Same.md']);
   t.same(await indexedPaths(), paths);
+});
+
+t.test('a large change is stored ahead, and shows whole or not at all', async (t) => {
+  const large = (name) =>
+    Array.from({ length: 6 }, (_, at) => note(`${name}${at}`, { body: `${name}word `.repeat(5000) }));
+  const unlisted = `select from segments where not live and retired_at > now()`;
+  const before = await indexedPaths();
+  const failing = changeBuiltInSource(context, { organisation_id: 'o', space_id: 's' }, '1', async (source) => ({
+    ...(await prepareChanges(context, source, { writes: large('lost') })),
+    commit: () => Promise.reject(new Error('broken')),
+  }));
+  await t.rejects(failing, /broken/);
+  t.same(await indexedPaths(), before);
+  t.equal((await pool.query(`select from segments where retired_at = 'epoch'`)).rowCount, 6, 'left to be collected');
+
+  await change({ writes: large('kept') });
+  t.same(await indexedPaths(), [...before, ...large('kept').map(({ path }) => path)].sort());
+  t.equal((await pool.query(unlisted)).rowCount, 0);
 });
