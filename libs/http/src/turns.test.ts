@@ -42,12 +42,12 @@ t.test('someone with many calls gives way to someone with one', async (t) => {
   t.equal(await ran(), 'a1 b1 a2 a3');
 });
 
-t.test('background work gives way too, but for no longer than three times its step', async (t) => {
+t.test('background work gives way too, but not for ever', async (t) => {
   const { clock, call, step, ran } = server();
   const bobLeaves = call('bob');
   const steps = ['s1', 's2'].map((name) => step(BACKGROUND, name));
   t.equal(await ran(), 's1');
-  clock.now += 30;
+  clock.now += 40;
   await Promise.all(steps);
   t.equal(await ran(), 's1 s2');
   bobLeaves();

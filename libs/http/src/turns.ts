@@ -3,8 +3,11 @@ import { FairQueue } from '@keystone/runtime';
 
 /** A caller is brief until their calls have added up to this much time, counted from when they last had none. */
 const BRIEF_MS = 100;
-/** After a step, brief callers may have this many times as long. So a busy caller keeps a quarter of the time. */
-const GIVE_WAY_FACTOR = 3;
+/**
+ * After a step, brief callers may have the time of one retrieval, and three times the step's own. So a busy caller
+ * slows down on a busy server, but never stops. A slight step is followed by no wait.
+ */
+const GIVE_WAY = { ms: 10, factor: 3, slightMs: 1 };
 /** The longest that one step keeps its owner's next one waiting, and the longest that they then give way. */
 const LONGEST_WAIT_MS = 250;
 
@@ -58,7 +61,9 @@ export class Turns {
       return await step();
     } finally {
       clearTimeout(overdue);
-      void this.#giveWay(owner, Math.min(LONGEST_WAIT_MS, GIVE_WAY_FACTOR * (this.#now() - started))).then(release);
+      const took = this.#now() - started;
+      const wait = took < GIVE_WAY.slightMs ? 0 : Math.min(LONGEST_WAIT_MS, GIVE_WAY.ms + GIVE_WAY.factor * took);
+      void this.#giveWay(owner, wait).then(release);
     }
   }
 

@@ -9,8 +9,8 @@ const IDLE_MS = 600_000;
 const BACKGROUND_IDLE_MS = 30_000;
 /** With two tasks to a thread, one can run while the other waits for git or a parser. */
 const TASKS_PER_THREAD = 2;
-/** This gives background work a tenth of a request's share of a core. Only Linux sets niceness for a single thread. */
-const BACKGROUND_NICENESS = process.platform === 'linux' ? 10 : 0;
+/** Of the answering thread's share of a core, `heavy` work gets a third and `background` work a tenth. */
+const NICENESS = { usual: 0, heavy: 5, background: 10 };
 
 type TaskTable = Record<string, (input: never) => unknown>;
 
@@ -48,11 +48,12 @@ export class Threads<Tasks extends TaskTable> {
   #pool: Piscina | undefined;
 
   /** `worker` is the name of a bundle in `dist/`. */
-  constructor(worker: string, size: number, priority: 'usual' | 'background' = 'usual') {
+  constructor(worker: string, size: number, priority: keyof typeof NICENESS = 'usual') {
     this.size = size;
     this.#places = new FairQueue(size * TASKS_PER_THREAD, size);
     this.#worker = worker;
-    this.#niceness = priority === 'background' ? BACKGROUND_NICENESS : 0;
+    // Only Linux sets niceness for a single thread.
+    this.#niceness = process.platform === 'linux' ? NICENESS[priority] : 0;
     this.#idleMs = priority === 'background' ? BACKGROUND_IDLE_MS : IDLE_MS;
   }
 

@@ -33,8 +33,8 @@ export function createIndexer(context: Context): Indexer {
   const cores = Math.min(MAX_DEFAULT_THREADS, availableParallelism());
   return {
     syncThreads: new Threads('index.worker.js', settings.indexThreads ?? cores, 'background'),
-    documentThreads: new Threads('index.worker.js', settings.indexThreads ?? cores),
-    historyThreads: new Threads('index.worker.js', 1),
+    documentThreads: new Threads('index.worker.js', settings.indexThreads ?? cores, 'heavy'),
+    historyThreads: new Threads('index.worker.js', 1, 'heavy'),
     running: new Map(),
     stopping: new AbortController(),
     documentWrites: new Map(),

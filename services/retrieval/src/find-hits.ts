@@ -1,6 +1,6 @@
 import type { Input, Level, Notice } from '@keystone/contracts';
 import { type Redacted, withoutMarkers } from '@keystone/dlp';
-import { type Hit, missingName, rankPassages, type Segment, withTexts } from '@keystone/search';
+import { missingName, rankPassages, type Segment, withTexts } from '@keystone/search';
 import { quoted } from './answer/user-text.ts';
 import type { FileText } from './file-text.ts';
 import { filterOf } from './filters.ts';
@@ -52,16 +52,24 @@ export async function findHits(
     : await call.inTurn(() => rankPassages({ ...asked, segments, meaning, filter }));
 
   const files = new Map<string, FileText | undefined>();
-  const hits = await withTexts<Origin>(ranking, {
-    segments,
-    async loadTexts(wanted) {
-      const loaded = await scope.storedTexts(wanted);
-      for (const [index, { origin, contentId }] of wanted.entries())
-        files.set(origin.source.id + contentId, loaded[index]);
-      return loaded.map((file) => file?.text ?? '');
+  const counts: Record<Level, number> = { organisation: 0, project: 0, personal: 0 };
+  const passages = ranking.passages.filter(
+    ({ searched }) =>
+      ++counts[(scope.segments[searched] as Origin).source.space.level] <= call.settings.retrievalMaxPerLevel,
+  );
+  const hits = await withTexts<Origin>(
+    { ...ranking, passages },
+    {
+      segments,
+      async loadTexts(wanted) {
+        const loaded = await call.inTurn(() => scope.storedTexts(wanted));
+        for (const [index, { origin, contentId }] of wanted.entries())
+          files.set(origin.source.id + contentId, loaded[index]);
+        return loaded.map((file) => file?.text ?? '');
+      },
     },
-  });
-  const found = capPerLevel(hits, call.settings.retrievalMaxPerLevel).flatMap((hit) => {
+  );
+  const found = hits.flatMap((hit) => {
     const file = files.get(hit.origin.source.id + hit.contentId);
     return file ? { ...hit, file } : [];
   });
@@ -74,9 +82,4 @@ export async function findHits(
     hits: found.map((hit) => ({ ...hit, weak: true })),
     notices: [{ code: 'context.symbol.not_found', message }, ...notices],
   };
-}
-
-function capPerLevel(hits: readonly Hit<Origin>[], cap: number): Hit<Origin>[] {
-  const counts: Record<Level, number> = { organisation: 0, project: 0, personal: 0 };
-  return hits.filter(({ origin }) => ++counts[origin.source.space.level] <= cap);
 }

@@ -51,7 +51,7 @@ export function governed<Request extends AnswerRequest, Findings, Answer extends
     for (let attempt = 1; ; attempt++) {
       try {
         const scope = await readScope(call, reading.select(request), kind);
-        const query = typed === undefined ? undefined : redactQuery(typed, scope);
+        const query = typed === undefined ? undefined : await call.inTurn(() => redactQuery(typed, scope));
         const authorised = { call, limits, scope, query, notices: argumentNotices(request, scope) };
         const findings = await reading.find(scope, request, authorised);
         const release = await call.inTurn(() => reading.pack(findings, authorised));

@@ -31,11 +31,7 @@ export async function createService(context: Context): Promise<Service<Retrieval
   const texts = new TextCache(db, half);
   const shares = new ShareCache(db, Math.ceil(half / 4));
   const readerMasks = new ReaderMasks(db, Math.ceil(half / 4));
-  const threads = new Threads<FinderTasks>(
-    'finder.worker.js',
-    Math.min(MAX_THREADS, availableParallelism()),
-    'background',
-  );
+  const threads = new Threads<FinderTasks>('finder.worker.js', Math.min(MAX_THREADS, availableParallelism()), 'heavy');
   const present = new LRUCache<string, true>({ max: 10_000, ttl: PRESENCE_EVERY_MS });
   const missed = new LRUCache<string, true>({ max: 10_000, ttl: MISSED_EVERY_MS });
   return {
