@@ -100,7 +100,8 @@ t.test('a large change is stored ahead, and shows whole or not at all', async (t
   }));
   await t.rejects(failing, /broken/);
   t.same(await indexedPaths(), before);
-  t.equal((await pool.query(`select from segments where retired_at = 'epoch'`)).rowCount, 6, 'left to be collected');
+  const abandoned = `select from segments join segment_files on segment_id = id where retired_at = 'epoch' and path like 'lost%'`;
+  t.equal((await pool.query(abandoned)).rowCount, 6, 'left to be collected');
 
   await change({ writes: large('kept') });
   t.same(await indexedPaths(), [...before, ...large('kept').map(({ path }) => path)].sort());
