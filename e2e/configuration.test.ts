@@ -42,6 +42,7 @@ t.test('a file is planned, applied once, exported and pruned', async (t) => {
   const [repo, host] = await Promise.all([gitRepo(t, FILES), mockCodeHost(t, 'github')]);
   for (const name of ['pay-api', 'web']) await host.add(`acme/${name}`, FILES);
   const planted = await ben.api.createSpace({ name: 'Handbook' });
+  await owner.api.confirmSpace({ space_id: planted.id });
   const env = { HOST_TOKEN: host.token };
   const text = `
 groups:
@@ -88,9 +89,12 @@ connections:
   t.notMatch(exported.stdout, host.token);
   t.match(parse(exported.stdout), {
     groups: [{ name: 'platform', members: { length: 2 } }],
-    spaces: { length: 1, 0: { grants: { organisation: 'reader' }, sources: [{ exclude: ['drafts/'] }] } },
+    spaces: { length: 2 },
     connections: [{ token: { env: String }, repositories: { length: 1, 0: { name: 'acme/pay-api' } } }],
   });
+  const entry = (id) => parse(exported.stdout).spaces.find((space) => space.id === id);
+  t.match(entry(undefined), { grants: { organisation: 'reader' }, sources: [{ exclude: ['drafts/'] }] });
+  t.ok(entry(planted.id), "a member's space is known by its id");
   const again = await apply(exported.stdout, ['--json', '--prune', '--prune-spaces'], { as: adam });
   t.same(again.json(), nothing, 'nor does the exported file, for another administrator');
 

@@ -6,7 +6,7 @@ export function addConfiguration(keystone: Commands): void {
     .command('apply <file>', 'Make groups, spaces, sources, connections, grants and policies match a YAML file')
     .option('--dry-run', 'only show the plan')
     .option('--prune', 'delete what a list in the file leaves out, except spaces')
-    .option('--prune-spaces', 'delete the confirmed project spaces that the file leaves out, with all that they hold')
+    .option('--prune-spaces', 'delete the project spaces that the file leaves out, with all that they hold')
     .option('--update-secrets', 'send every credential again, as after a token was replaced')
     .option('-y, --yes', 'do not ask first')
     .action(

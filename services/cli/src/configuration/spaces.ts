@@ -67,9 +67,10 @@ function newSpace(plan: Plan, name: string): Thing {
   return space;
 }
 
+/** A member can give their space any name, so a file knows it by its id alone. */
 function byName(spaces: Space[]): Map<string, Space[]> {
   const groups = new Map<string, Space[]>();
-  for (const space of spaces) groups.set(folded(space.name), [...(groups.get(folded(space.name)) ?? []), space]);
+  for (const space of spaces.filter(({ made_by_member }) => !made_by_member)) groups.set(folded(space.name), [...(groups.get(folded(space.name)) ?? []), space]);
   return groups;
 }
 
@@ -96,7 +97,7 @@ export async function planSpaces(plan: Plan, entries: SpaceEntry[], { projects, 
       plan.fault([...at, 'name'], "a connection made this space. List it under that connection's repositories");
     else await planSettings(plan, newSpace(plan, name), true, [[at, entry]]);
   }
-  for (const space of left.values()) {
+  for (const space of [...left.values()].filter(({ made_by_member }) => !made_by_member)) {
     const details = ['Its documents and shared work go with it. Only a backup can bring them back.'];
     const run = (): Promise<unknown> => api.deleteSpace({ space_id: space.id });
     plan.unlisted({ what: thingOf(space).label, details, run }, 'pruneSpaces');
@@ -133,7 +134,7 @@ export async function exportSpaces(exporting: Exporting, { projects }: Spaces): 
   const namesakes = byName(projects);
   const entries: SpaceEntry[] = [];
   for (const space of projects) {
-    const id = namesakes.get(folded(space.name))?.length === 1 ? undefined : space.id;
+    const id = space.made_by_member || namesakes.get(folded(space.name))?.length !== 1 ? space.id : undefined;
     entries.push({ name: space.name, id, ...(await exportSettings(exporting, space)) });
   }
   return entries;
