@@ -21,6 +21,7 @@ export * from './model-provider.ts';
 export * from './oauth.ts';
 export * from './oauth-discovery.ts';
 export * from './office-files.ts';
+export * from './page-commands.ts';
 export * from './people.ts';
 export * from './proxy.ts';
 export * from './real-services.ts';
