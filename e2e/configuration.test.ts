@@ -144,7 +144,7 @@ spaces:\n  - name: S\n    grants: { groups: { b: reader } }\n    sources: [{ url
     'line 8: url: a credential does not go in the address. Give username and token',
     'line 7: b: there is no group "b". List it under groups',
   ]);
-  t.match(await faults('groups:\n\t- name: a\n'), [/^line 2: Tabs are not allowed/]);
+  t.match(await faults('groups:\r\t- name: a\r'), [/^line 2: it is indented with a tab/]);
   t.same(await records(), before);
   t.match(await apply('groups: []', [], { as: ana }), { code: 1, stderr: /policy.denied/ });
 });

@@ -110,7 +110,9 @@ t.test('a company goes from an empty server to everyday use', { skip: withoutKey
     t.match((await run('keystone ask')).stdout, 'Invoices are numbered by the sequencer.');
 
     const proxied = await proxy.requests();
-    const clones = Object.keys(REPOSITORIES).filter((name) => proxied.some((one) => one.includes(`/acme/${name}.git/`)));
+    const clones = Object.keys(REPOSITORIES).filter((name) =>
+      proxied.some((one) => one.includes(`/acme/${name}.git/`)),
+    );
     t.equal(clones.length, 50, 'each was cloned through the proxy');
   });
 

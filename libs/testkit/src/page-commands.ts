@@ -28,13 +28,17 @@ export async function pageCommands(path: string, cwd: string, examples: Record<s
     async run(start, env, added) {
       const fitting = commands.includes(start) ? [start] : commands.filter((command) => command.startsWith(start));
       const [command] = fitting;
-      if (!command || fitting.length > 1) throw new Error(`${path} has ${fitting.length} commands that start with ${start}`);
+      if (!command || fitting.length > 1)
+        throw new Error(`${path} has ${fitting.length} commands that start with ${start}`);
       ran.add(command);
       // The function's arguments are those that start the built command.
       const script = `built=("$@"); keystone() { env "\${built[@]}" "$@"; }; ${command} ${added ?? ''}`;
       return new Promise((resolve) => {
-        const shell = execFile('bash', ['-c', script, 'bash', ...keystoneCommand(env, [])], { cwd }, (_, stdout, stderr) =>
-          resolve({ code: shell.exitCode, stdout, stderr, json: () => JSON.parse(stdout) }),
+        const shell = execFile(
+          'bash',
+          ['-c', script, 'bash', ...keystoneCommand(env, [])],
+          { cwd },
+          (_, stdout, stderr) => resolve({ code: shell.exitCode, stdout, stderr, json: () => JSON.parse(stdout) }),
         );
         shell.stdin?.end();
       });

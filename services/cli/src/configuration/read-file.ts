@@ -32,6 +32,21 @@ function invalid(path: string, lines: string[]): KeystoneError {
   return error;
 }
 
+/** What looks right in an editor, and makes the parser complain of something else. */
+const UNSEEN: [RegExp, string][] = [
+  [/^ *\t/, 'it is indented with a tab, and YAML takes only spaces'],
+  [/^ *\u00a0|[:-]\u00a0/, 'it has a no-break space, and YAML takes only plain spaces'],
+  [/^```/, 'it is a Markdown fence, which is not YAML'],
+];
+
+function unseenCauses(text: string): string[] {
+  const lines = text.split('\n');
+  return UNSEEN.flatMap(([pattern, cause]) => {
+    const at = lines.findIndex((line) => pattern.test(line));
+    return at < 0 ? [] : `line ${at + 1}: ${cause}`;
+  });
+}
+
 function faultsOf(issue: z.core.$ZodIssue): Fault[] {
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => ({ at: [...issue.path, key], text: 'there is no such field' }));
@@ -41,7 +56,7 @@ function faultsOf(issue: z.core.$ZodIssue): Fault[] {
 }
 
 export async function readConfiguration(path: string): Promise<ConfigurationFile> {
-  const text = await readText(path);
+  const text = (await readText(path)).replace(/\r\n?/g, '\n');
   if (text.length > MAX_CHARACTERS) throw invalid(path, [`It is over the limit of ${MAX_CHARACTERS} characters.`]);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, merge: true, stringKeys: true, prettyErrors: false });
@@ -50,7 +65,7 @@ export async function readConfiguration(path: string): Promise<ConfigurationFile
   const unparsed = [...document.errors, ...document.warnings].map(
     ({ pos, message }) => `${onLine(pos[0])}: ${message}`,
   );
-  if (unparsed.length > 0) throw invalid(path, unparsed);
+  if (unparsed.length > 0) throw invalid(path, [...unseenCauses(text), ...unparsed]);
   if (!document.contents) throw invalid(path, ['It is empty.']);
 
   function place(at: Path): string {

@@ -72,7 +72,7 @@ export type Policies = z.infer<typeof Policies>;
 
 export const Configuration = z
   .strictObject({
-    version: z.literal(1, 'this release of Keystone reads version 1'),
+    version: z.literal([1, '1'], 'this release of Keystone reads version 1'),
     groups: z.array(GroupEntry),
     policies: Policies,
     organisation_space: SpaceSettings,

@@ -70,7 +70,8 @@ function newSpace(plan: Plan, name: string): Thing {
 /** A member can give their space any name, so a file knows it by its id alone. */
 function byName(spaces: Space[]): Map<string, Space[]> {
   const groups = new Map<string, Space[]>();
-  for (const space of spaces.filter(({ made_by_member }) => !made_by_member)) groups.set(folded(space.name), [...(groups.get(folded(space.name)) ?? []), space]);
+  for (const space of spaces.filter(({ made_by_member }) => !made_by_member))
+    groups.set(folded(space.name), [...(groups.get(folded(space.name)) ?? []), space]);
   return groups;
 }
 
