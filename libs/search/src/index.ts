@@ -16,6 +16,7 @@ export { type Ranking, rankPassages, type SearchRequest, search, withTexts } fro
 export { buildSegment, type SegmentInput } from './segment/build-segment.ts';
 export { FileMask } from './segment/file-mask.ts';
 export { INDEX_FORMAT } from './segment/format.ts';
+export { mergeSegments } from './segment/merge-segments.ts';
 export { type BuiltParts, buildParts, inFileOrder, PARTS_VERSION, type SegmentEntry } from './segment/parts.ts';
 export { openSegment, type Segment, type SegmentFile } from './segment/segment.ts';
 export type { Declaration, SymbolKind, SymbolMethod } from './symbols/declaration.ts';

@@ -20,7 +20,7 @@ interface Searched {
  * hits decide the exact spelling. When they do not include every chunk that has the stem, nothing is claimed.
  */
 export function missingName({ query, segments, filter }: Searched, hits: readonly Hit[]): string | undefined {
-  const { kind, symbols } = analyse(query);
+  const { kind, symbols } = hits[0]?.query ?? analyse(query);
   // The pattern that finds symbols reads only ASCII, and would take part of another name for the whole.
   if (kind !== 'symbol' || /[^ -~]/.test(query)) return undefined;
   // A lone word in lower case may as well be a topic.

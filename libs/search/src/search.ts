@@ -20,6 +20,8 @@ export interface SearchRequest<Origin> {
     readonly visible?: FileMask | undefined;
     /** Its visible files are issues or reviews, which are ranked apart from the rest. */
     readonly isDiscussion?: boolean | undefined;
+    /** Of a merged segment: the origin of its files from `firstFile` on, in the order of the files. */
+    readonly members?: readonly { readonly origin: Origin; readonly firstFile: number }[] | undefined;
   }[];
   readonly limit: number;
   /** Gitignore-style patterns of the files to search; `!pattern` leaves files out. */
@@ -30,7 +32,14 @@ export interface SearchRequest<Origin> {
   readonly explain?: boolean | undefined;
   readonly meaning?: Meaning | undefined;
   /** The whole texts of these files, in the same order. Called at most once. */
-  loadTexts(files: { origin: Origin; contentId: string }[]): Promise<readonly string[]>;
+  loadTexts(files: WantedFile<Origin>[]): Promise<readonly string[]>;
+}
+
+interface WantedFile<Origin> {
+  origin: Origin;
+  contentId: string;
+  /** Its number in its segment, or in its member of a merged one. */
+  number: number;
 }
 
 type RankingRequest = Omit<SearchRequest<unknown>, 'segments' | 'loadTexts'> & {
@@ -69,14 +78,16 @@ export async function withTexts<Origin>(
 ): Promise<Hit<Origin>[]> {
   if (passages.length === 0) return [];
 
-  const files: { origin: Origin; contentId: string }[] = [];
+  const files: WantedFile<Origin>[] = [];
   const places = new Map<string, number>();
   const found = passages.map((passage) => {
     const key = `${passage.searched}/${passage.file}`;
-    const { origin, segment } = request.segments[passage.searched] as { origin: Origin; segment: Segment };
-    const place = places.get(key) ?? files.push({ origin, contentId: segment.contentId(passage.file) }) - 1;
+    const { segment, members, origin: own } = request.segments[passage.searched] as SearchRequest<Origin>['segments'][number];
+    const { origin, firstFile } = members?.findLast((one) => one.firstFile <= passage.file) ?? { origin: own, firstFile: 0 };
+    const contentId = segment.contentId(passage.file);
+    const place = places.get(key) ?? files.push({ origin, contentId, number: passage.file - firstFile }) - 1;
     places.set(key, place);
-    return { passage, segment, place, ...(files[place] as { origin: Origin; contentId: string }) };
+    return { passage, segment, place, origin, contentId };
   });
   const texts = await request.loadTexts(files);
 

@@ -1,13 +1,13 @@
 import type { Input, Level, Notice } from '@keystone/contracts';
 import { type Redacted, withoutMarkers } from '@keystone/dlp';
-import { missingName, rankPassages, type Segment, withTexts } from '@keystone/search';
+import { missingName, rankPassages, withTexts } from '@keystone/search';
 import { quoted } from './answer/user-text.ts';
 import type { FileText } from './file-text.ts';
 import { filterOf } from './filters.ts';
 import type { Authorised } from './governed.ts';
 import { isDiscussion } from './kinds.ts';
 import { redactHits, type StoredHit } from './redaction.ts';
-import { type Origin, present, type Scope } from './scope/scope.ts';
+import type { Origin, Scope } from './scope/scope.ts';
 
 /** Passages average about twice this, so there are hits to spare when some repeat others or do not fit. */
 const TOKENS_PER_HIT = 100;
@@ -22,40 +22,34 @@ export async function findHits(
   request: Input<'retrieve'>,
   { call, limits, query }: Authorised,
 ): Promise<{ hits: StoredHit[]; notices: Notice[] }> {
-  const opened = await scope.words(scope.segments);
-  const segments = scope.segments.map((origin, index) => ({
-    origin,
-    segment: opened[index] as Segment,
-    visible: origin.visible,
-    isDiscussion: isDiscussion(origin),
-  }));
+  const segments = (await scope.words()).map((index) => ({ ...index, isDiscussion: isDiscussion(index.origin) }));
   // A secret in a query must not find the places where secrets of its kind were redacted.
   const words = withoutMarkers(query ?? ('' as Redacted)) as Redacted;
   const limit = Math.ceil(limits.budget / TOKENS_PER_HIT) + SPARE_HITS;
   const narrowing = { path: request.path, language: request.language, lens: scope.work.lens };
   const filter = filterOf(narrowing);
-  const { meaning, notices } = await call.vectors.meaningOf(words, scope);
+  const { meaning, notices } = await call.vectors.meaningOf(words, scope, segments);
 
   const asked = { query: words, limit, explain: request.explain };
-  const isLarge = opened.reduce((sum, { chunkCount }) => sum + chunkCount, 0) > MAX_CHUNKS_RANKED_HERE;
+  const isLarge = segments.reduce((sum, { segment }) => sum + segment.chunkCount, 0) > MAX_CHUNKS_RANKED_HERE;
   // A thread has its own statistics to warm, so it is used only when there is someone to keep this one free for.
   // Vectors and shared files are not handed to it. Nor is a part that the disk would not take.
   const mayLeave =
     call.company.joins(call.caller.id) && isLarge && !meaning && scope.segments.every(({ shared }) => !shared);
-  const paths = mayLeave ? await scope.partPaths(scope.segments, 'words').catch(() => undefined) : undefined;
-  const stored = (paths && present(paths))?.map((path, index) => {
+  const paths = mayLeave ? await scope.wordPaths(segments).catch(() => undefined) : undefined;
+  const stored = paths?.map((path, index) => {
     const { visible, isDiscussion = false } = segments[index] ?? {};
     return { path, visible: visible?.bytes, isDiscussion };
   });
-  const ranking = stored
-    ? await call.threads.run('rankStored', { ...asked, narrowing, segments: stored }, { owner: call.turnOwner })
-    : await call.inTurn(() => rankPassages({ ...asked, segments, meaning, filter }));
+  const ranking =
+    (stored && (await call.threads.run('rankStored', { ...asked, narrowing, segments: stored }, { owner: call.turnOwner }))) ??
+    (await call.inTurn(() => rankPassages({ ...asked, segments, meaning, filter })));
 
   const files = new Map<string, FileText | undefined>();
   const counts: Record<Level, number> = { organisation: 0, project: 0, personal: 0 };
   const passages = ranking.passages.filter(
     ({ searched }) =>
-      ++counts[(scope.segments[searched] as Origin).source.space.level] <= call.settings.retrievalMaxPerLevel,
+      ++counts[(segments[searched]?.origin as Origin).source.space.level] <= call.settings.retrievalMaxPerLevel,
   );
   const hits = await withTexts<Origin>(
     { ...ranking, passages },

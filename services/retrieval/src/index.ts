@@ -5,8 +5,11 @@ import { Threads } from '@keystone/runtime/threads';
 import { forgetCountedText, loadTokenizer } from '@keystone/search';
 import { LRUCache } from 'lru-cache';
 import { DiskCache } from './cache/disk-cache.ts';
+import { Preloader } from './cache/preloader.ts';
 import { SegmentCache } from './cache/segment-cache.ts';
+import { cacheSizes } from './cache/sizes.ts';
 import { TextCache } from './cache/text-cache.ts';
+import { warmUp } from './cache/warm-up.ts';
 import type { Retrieval } from './call.ts';
 import { Company } from './company.ts';
 import type { Context, Service } from './context.ts';
@@ -20,18 +23,24 @@ import { ShareCache } from './work/share-cache.ts';
 
 /** How long deleted content can stay in the caches. No request reaches it meanwhile: each one lists its segments afresh. */
 const EVICTION_MS = 5000;
+const PRELOAD_MS = 2000;
 const MAX_THREADS = 8;
+/** Larger merges make fewer look-ups, but take longer to make again, and four times their size in memory meanwhile. */
+const MERGE_BYTES = { least: 8 * 1024 * 1024, most: 64 * 1024 * 1024 };
 
 export async function createService(context: Context): Promise<Service<Retrieval>> {
   const { db, queue, settings } = context;
   const model = await EmbeddingModel.open(context, 'answering');
-  const half = Math.ceil(settings.retrievalCacheBytes / 2);
-  const disk = new DiskCache(join(settings.dataDir, 'cache'), settings.retrievalDiskCacheBytes);
+  const { memoryBytes, diskBytes } = await cacheSizes(settings);
+  const half = Math.ceil(memoryBytes / 2);
+  const disk = new DiskCache(join(settings.dataDir, 'cache'), diskBytes, (bytes) => context.storage.refusal('files', bytes));
   const segments = new SegmentCache(context, disk, half);
-  const texts = new TextCache(db, half);
+  const texts = new TextCache(db, segments, half);
   const shares = new ShareCache(db, Math.ceil(half / 4));
   const readerMasks = new ReaderMasks(db, Math.ceil(half / 4));
   const threads = new Threads<FinderTasks>('finder.worker.js', Math.min(MAX_THREADS, availableParallelism()), 'heavy');
+  const mergeBytes = Math.min(MERGE_BYTES.most, Math.max(MERGE_BYTES.least, memoryBytes / 4));
+  const preloader = new Preloader({ db, disk, segments, mergeBytes });
   const present = new LRUCache<string, true>({ max: 10_000, ttl: PRESENCE_EVERY_MS });
   const missed = new LRUCache<string, true>({ max: 10_000, ttl: MISSED_EVERY_MS });
   return {
@@ -50,11 +59,16 @@ export async function createService(context: Context): Promise<Service<Retrieval
     async start() {
       loadTokenizer();
       await model.start();
+      await segments.merges.refresh(await disk.list());
+      warmUp(segments.merges.all);
       queue.sweep('retrieval-caches', EVICTION_MS, async () => {
         if ((await segments.evictRetired()) + (await texts.evictRetired()) > 0) forgetCountedText();
       });
+      queue.sweep('retrieval-preload', PRELOAD_MS, () => preloader.run());
+      queue.sweep('retrieval-checksums', EVICTION_MS, () => segments.verify());
     },
     async stop() {
+      await preloader.stop();
       await threads.stop();
       await model.stop();
       // What was deleted since the last sweep must not stay on the disk until the next start.

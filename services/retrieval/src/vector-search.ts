@@ -6,6 +6,7 @@ import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Context } from './context.ts';
 import type { Scope } from './scope/scope.ts';
+import type { WordIndex } from './scope/word-indexes.ts';
 
 /** About 500 tokens, the least context that common embedding models have. */
 const QUERY_LENGTH = 1500;
@@ -35,8 +36,8 @@ export class VectorSearch {
     this.model = model;
   }
 
-  /** Never throws, and never takes longer than the setting allows. */
-  async meaningOf(query: Redacted, scope: Scope): Promise<{ meaning?: Meaning; notices: Notice[] }> {
+  /** Never throws, and never takes longer than the setting allows. The vectors are in the order of `indexes`. */
+  async meaningOf(query: Redacted, scope: Scope, indexes: readonly WordIndex[]): Promise<{ meaning?: Meaning; notices: Notice[] }> {
     const { isOn, embedder } = this.model;
     if (!isOn || scope.segments.every(({ shared }) => shared) || !asksByMeaning(query)) return { notices: [] };
     if (!embedder || Date.now() < this.#restingUntil) return { notices: [UNAVAILABLE] };
@@ -48,8 +49,15 @@ export class VectorSearch {
         Promise.all([embedder.embedQuery(text, signal), this.#vectorsOf(scope, embedder)]),
         late,
       ]);
-      const isComplete = scope.segments.every(({ shared }, index) => shared || vectors[index]);
-      return { meaning: { query: vector, vectors }, notices: isComplete ? [] : [INCOMPLETE] };
+      const isComplete = scope.segments.every(({ id, shared }) => shared || vectors.has(id));
+      const placed = indexes.map(
+        ({ origin, members }) =>
+          members?.flatMap(({ origin, firstFile }) => {
+            const own = vectors.get(origin.id);
+            return own ? { firstFile, vectors: own } : [];
+          }) ?? vectors.get(origin.id),
+      );
+      return { meaning: { query: vector, vectors: placed }, notices: isComplete ? [] : [INCOMPLETE] };
     } catch (error) {
       // A refusal of this one query says nothing of the next.
       if (!(error instanceof ModelError && error.refusesInput)) this.#restingUntil = Date.now() + REST_MS;
@@ -59,7 +67,7 @@ export class VectorSearch {
   }
 
   /** A stale segment's vectors may stand for text that today's DLP policy redacts, so they are left out. */
-  async #vectorsOf(scope: Scope, { key }: Embedder): Promise<(Vectors | undefined)[]> {
+  async #vectorsOf(scope: Scope, { key }: Embedder): Promise<Map<string, Vectors>> {
     const usable = scope.segments.filter(({ stale, shared }) => !stale && !shared);
     const names = await this.#partNames(
       usable.map(({ id }) => id),
@@ -71,7 +79,7 @@ export class VectorSearch {
       for (const [index, bytes] of (await scope.part(holders, name)).entries())
         if (bytes) vectors.set(holders[index]?.id ?? '', openVectors(bytes));
     }
-    return scope.segments.map(({ id }) => vectors.get(id));
+    return vectors;
   }
 
   /** The name of the part that holds each segment's vectors, for those that have one. */

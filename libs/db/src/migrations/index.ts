@@ -36,6 +36,7 @@ import membersSpaces from './0150-members-spaces.ts';
 import grantRequests from './0151-grant-requests.ts';
 import responsiblePeople from './0160-responsible-people.ts';
 import secondFactors from './0161-second-factors.ts';
+import segmentsVersion from './0125-segments-version.ts';
 
 /** SQL by name, run in the order of the names. A released migration is never edited: add another. */
 export const migrations: Readonly<Record<string, string>> = {
@@ -59,6 +60,7 @@ export const migrations: Readonly<Record<string, string>> = {
   '0150-members-spaces': membersSpaces,
   '0151-grant-requests': grantRequests,
   '0115-open-repositories': openRepositories,
+  '0125-segments-version': segmentsVersion,
   '0020-context-agent': contextAgent,
   '0030-work': work,
   '0095-repository-roots': repositoryRoots,

@@ -71,6 +71,8 @@ export interface SourcesTable {
   hidden_since: Date | null;
   /** Changes in the transaction that changes the live segments or the commit. */
   index_version: Generated<number>;
+  /** A trigger changes it whenever a live segment of the source is added, changed or removed. */
+  segments_version: Generated<string>;
   /** Changes in the transaction that changes any of its reader lists. */
   lists_version: Generated<number>;
   /** The versions of the index format and DLP policy behind the live segments. */

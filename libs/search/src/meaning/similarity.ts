@@ -6,10 +6,20 @@ import { File } from '../segment/format.ts';
 import { ROLES } from '../text/role.ts';
 import { signsOf, type Vectors } from './vectors.ts';
 
+/** The vectors of the files of a merged segment from `firstFile` on, which were a segment of their own. */
+export interface VectorRun {
+  readonly firstFile: number;
+  readonly vectors: Vectors;
+}
+
+interface PlacedRun extends VectorRun {
+  readonly firstChunk: number;
+}
+
 /** The query's vector, and the vectors of each segment that has them, in the order of the segments. */
 export interface Meaning {
   readonly query: Float32Array;
-  readonly vectors: readonly (Vectors | undefined)[];
+  readonly vectors: readonly (Vectors | readonly VectorRun[] | undefined)[];
 }
 
 /** Chunks that the first pass hands on to be compared in full. A search of no more than this is exact. */
@@ -23,21 +33,28 @@ let roughScores = new Int16Array(0);
 export class Similarity {
   readonly #corpus: Corpus;
   readonly #query: Float32Array;
-  readonly #vectors: readonly (Vectors | undefined)[];
+  /** For each segment, in the order of their files. */
+  readonly #runs: readonly (readonly PlacedRun[])[];
 
   constructor(corpus: Corpus, { query, vectors }: Meaning) {
     const length = Math.sqrt(query.reduce((sum, value) => sum + value ** 2, 0));
     this.#corpus = corpus;
     this.#query = query.map((value) => value / length);
-    this.#vectors = vectors.map((each) => (each?.dimensions === query.length ? each : undefined));
+    this.#runs = corpus.segments.map((segment, index) => {
+      const own = vectors[index] ?? [];
+      return ('dimensions' in own ? [{ firstFile: 0, vectors: own }] : own)
+        .filter((run) => run.vectors.dimensions === query.length)
+        .map((run) => ({ ...run, firstChunk: segment.fileValue(run.firstFile, File.firstChunk) }));
+    });
   }
 
   /** The cosine, or undefined for a chunk without a vector. */
-  of({ segmentIndex, chunk }: Pick<Place, 'segmentIndex' | 'chunk'>): number | undefined {
-    const vectors = this.#vectors[segmentIndex];
-    const scale = vectors?.scales[chunk];
-    if (!vectors || !scale) return undefined;
-    const { values, dimensions } = vectors;
+  of(place: Pick<Place, 'segmentIndex' | 'chunk'>): number | undefined {
+    const run = this.#runs[place.segmentIndex]?.findLast(({ firstChunk }) => firstChunk <= place.chunk);
+    const chunk = place.chunk - (run?.firstChunk ?? 0);
+    const scale = run?.vectors.scales[chunk];
+    if (!run || !scale) return undefined;
+    const { values, dimensions } = run.vectors;
     const query = this.#query;
     let sum = 0;
     for (let at = 0, cell = chunk * dimensions; at < dimensions; at++, cell++)
@@ -78,16 +95,19 @@ export class Similarity {
     const counts = new Int32Array(32 * wanted.length + 1);
     let first = 0;
     for (const [index, segment] of segments.entries()) {
-      const vectors = this.#vectors[index];
-      for (let file = 0; vectors && file < segment.fileCount; file++) {
-        if (visible[index]?.has(file) === false || filter?.(segment.path(file)) === false) continue;
+      for (const { firstFile, firstChunk, vectors } of this.#runs[index] ?? []) {
         const { scales, signs } = vectors;
-        const end = segment.fileValue(file + 1, File.firstChunk);
-        for (let chunk = segment.fileValue(file, File.firstChunk); chunk < end; chunk++) {
-          if (!scales[chunk]) continue;
-          const score = sharedSigns(wanted, signs, chunk * wanted.length);
-          scores[first + chunk] = score;
-          counts[score] = (counts[score] as number) + 1;
+        for (let file = firstFile; file < segment.fileCount; file++) {
+          const start = segment.fileValue(file, File.firstChunk) - firstChunk;
+          if (start >= scales.length) break;
+          if (visible[index]?.has(file) === false || filter?.(segment.path(file)) === false) continue;
+          const end = segment.fileValue(file + 1, File.firstChunk) - firstChunk;
+          for (let chunk = start; chunk < end; chunk++) {
+            if (!scales[chunk]) continue;
+            const score = sharedSigns(wanted, signs, chunk * wanted.length);
+            scores[first + firstChunk + chunk] = score;
+            counts[score] = (counts[score] as number) + 1;
+          }
         }
       }
       first += segment.chunkCount;

@@ -33,8 +33,11 @@ const MAX_CELLS = 4_000_000;
 const ENTRY_CELLS = 20;
 /** The length of a mask's key. */
 const MASK_CELLS = 6;
+/** Finding one file's postings takes about as long as reading this many. */
+const SEEK_COST = 24;
 
 const serials = new WeakMap<Segment, number>();
+const unmaskedTotals = new WeakMap<Segment, Totals>();
 const remembered = new Map<string, Statistics>();
 let nextSerial = 0;
 let cells = 0;
@@ -59,17 +62,28 @@ function statisticsOf(segments: readonly Segment[], visible: Visibility): Statis
   return statistics;
 }
 
-/** A file with no chunks, such as a lock file that only grep reaches, takes no part in ranking. */
 function totalsOf(segments: readonly Segment[], visible: Visibility): Totals {
   const totals = { chunks: 0, files: 0, length: 0 };
   for (const [index, segment] of segments.entries()) {
-    for (let file = 0; file < segment.fileCount; file++) {
-      const chunks = segment.fileValue(file + 1, File.firstChunk) - segment.fileValue(file, File.firstChunk);
-      if (chunks === 0 || visible[index]?.has(file) === false) continue;
-      totals.chunks += chunks;
-      totals.files++;
-      totals.length += segment.fileValue(file, File.length);
-    }
+    const mask = visible[index];
+    const own = (mask ? undefined : unmaskedTotals.get(segment)) ?? countFiles(segment, mask);
+    if (!mask) unmaskedTotals.set(segment, own);
+    totals.chunks += own.chunks;
+    totals.files += own.files;
+    totals.length += own.length;
+  }
+  return totals;
+}
+
+/** A file with no chunks, such as a lock file that only grep reaches, takes no part in ranking. */
+function countFiles(segment: Segment, mask: FileMask | undefined): Totals {
+  const totals = { chunks: 0, files: 0, length: 0 };
+  for (let file = 0; file < segment.fileCount; file++) {
+    const chunks = segment.fileValue(file + 1, File.firstChunk) - segment.fileValue(file, File.firstChunk);
+    if (chunks === 0 || mask?.has(file) === false) continue;
+    totals.chunks += chunks;
+    totals.files++;
+    totals.length += segment.fileValue(file, File.length);
   }
   return totals;
 }
@@ -79,6 +93,8 @@ function frequencies(segment: Segment, term: number, mask: FileMask | undefined)
   const postings = segment.postings(term);
   if (!mask) return [postings.length, segment.termValue(term, Term.fileCount)];
   const targetsFiles = isPathKey(segment.termValue(term, Term.key));
+  if (!targetsFiles && mask.bytes.length >= segment.fileCount && mask.hidden.length * SEEK_COST < postings.length)
+    return withoutFiles(segment, term, mask.hidden);
   const { chunkFiles } = segment.tables;
   let [count, files, latest] = [0, 0, -1];
   for (const posting of postings) {
@@ -88,6 +104,19 @@ function frequencies(segment: Segment, term: number, mask: FileMask | undefined)
     count++;
     if (file !== latest) files++;
     latest = file;
+  }
+  return [count, files];
+}
+
+/** The same by subtraction, which is quicker when a common term meets a mask that hides little. */
+function withoutFiles(segment: Segment, term: number, hidden: readonly number[]): [postings: number, files: number] {
+  let [count, files] = [segment.postings(term).length, segment.termValue(term, Term.fileCount)];
+  for (const file of hidden) {
+    if (file >= segment.fileCount) break;
+    const [first, end] = segment.chunkRange(file);
+    const held = segment.seek(term, end) - segment.seek(term, first);
+    count -= held;
+    if (held > 0) files--;
   }
   return [count, files];
 }

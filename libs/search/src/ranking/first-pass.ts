@@ -2,6 +2,7 @@ import type { Query } from '../query/analyse.ts';
 import { File } from '../segment/format.ts';
 import { ROLES, type Role } from '../text/role.ts';
 import { type Scored, Shortlist } from './candidate.ts';
+import type { Corpus } from './corpus.ts';
 import type { FileFilter } from './file-filter.ts';
 import type { Matching } from './matching.ts';
 import { RoughScores } from './rough-scores.ts';
@@ -27,6 +28,7 @@ const OPENING_CHUNKS = 3;
 /** Past this many postings the commonest terms wait for the second pass, so that cost grows slowly with the corpus. */
 const POSTINGS_BUDGET = 50_000;
 const ALWAYS_READ = 3;
+const POSTINGS_PER_PAGE = 1024;
 
 /** Scores the matching chunks roughly, from the postings alone, and keeps the best. */
 export function firstPass(matching: Matching, filter: FileFilter | undefined, size: number): Scored[] {
@@ -37,6 +39,7 @@ export function firstPass(matching: Matching, filter: FileFilter | undefined, si
   const topFactor = Math.max(1, ...factors);
   // Under a filter, the only terms that the wanted files hold may be the common ones.
   const read = filter === undefined ? affordable(terms) : terms;
+  readAhead(corpus, read);
 
   for (const [segmentIndex, segment] of corpus.segments.entries()) {
     const rough = new RoughScores(matching, segment, segmentIndex);
@@ -75,6 +78,17 @@ export function firstPass(matching: Matching, filter: FileFilter | undefined, si
     }
   }
   return shortlist.best();
+}
+
+/** From a disk, all the long lists then come at once, and not page by page. */
+function readAhead({ segments }: Corpus, terms: readonly WeightedTerm[]): void {
+  for (const [index, segment] of segments.entries()) {
+    if (!segment.readAhead) continue;
+    const lists = terms.map(({ text }) => segment.postings(text.numbers[index] ?? 0));
+    const long = lists.filter(({ length }) => length > POSTINGS_PER_PAGE);
+    const { chunkFiles, chunkLengths } = segment.tables;
+    if (long.length > 0) for (const stretch of [...long, chunkFiles, chunkLengths]) segment.readAhead(stretch);
+  }
 }
 
 function factorOf(role: Role, query: Query): number {

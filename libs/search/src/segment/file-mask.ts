@@ -5,6 +5,7 @@ export class FileMask {
   /** One byte for each file, by its number: 1 if it is visible. Files beyond the end are hidden. */
   readonly bytes: Uint8Array;
   #key: string | undefined;
+  #hidden: number[] | undefined;
 
   /** The bytes must not change afterwards. */
   constructor(bytes: Uint8Array) {
@@ -17,6 +18,15 @@ export class FileMask {
 
   has(file: number): boolean {
     return this.bytes[file] === 1;
+  }
+
+  /** The numbers of the hidden files, short of those beyond the end. */
+  get hidden(): readonly number[] {
+    if (!this.#hidden) {
+      this.#hidden = [];
+      for (let file = this.bytes.indexOf(0); file >= 0; file = this.bytes.indexOf(0, file + 1)) this.#hidden.push(file);
+    }
+    return this.#hidden;
   }
 
   /** Equal masks have equal keys, so that statistics can be cached across requests. */

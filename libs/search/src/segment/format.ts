@@ -99,14 +99,14 @@ export function writeTables(tables: Tables): Uint8Array {
   return bytes;
 }
 
-/** Views of the blob's own memory, unless it is not aligned for them. */
-export function readTables(blob: Uint8Array): Tables {
+/** Views of the blob's own memory, unless it is not aligned for them. Only the header of a `verified` one is read. */
+export function readTables(blob: Uint8Array, verified: boolean): Tables {
   const bytes = blob.byteOffset % 4 === 0 ? blob : new Uint8Array(blob);
   const header = new Int32Array(bytes.buffer, bytes.byteOffset, Math.min(HEADER_WORDS, bytes.length >> 2));
   const lengths = [...header.subarray(CHECKSUM_WORD + 1)];
   const sizeBefore = (table: number): number =>
     lengths.slice(0, table).reduce((sum, length) => sum + padded(length), HEADER_WORDS * 4);
-  const isWhole = sizeBefore(ORDER.length) === bytes.length && header[CHECKSUM_WORD] === checksumOf(bytes);
+  const isWhole = sizeBefore(ORDER.length) === bytes.length && (verified || header[CHECKSUM_WORD] === checksumOf(bytes));
   if (header[0] !== MAGIC || header[1] !== INDEX_FORMAT || !isWhole) {
     throw new Error(`This is not a whole index segment of format ${INDEX_FORMAT}. Sync its source to rebuild it.`);
   }

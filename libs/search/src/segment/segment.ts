@@ -7,6 +7,13 @@ export interface SegmentFile {
   readonly chunks: readonly Chunk[];
 }
 
+export interface OpenOptions {
+  /** The caller has checked the bytes. Finding damage here takes every one of them. */
+  readonly verified?: boolean;
+  /** For bytes that may be on disk. It is told of a long stretch that is about to be read. */
+  readonly readAhead?: (stretch: ArrayBufferView) => void;
+}
+
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /** A read-only view of a built segment. Files, chunks and terms are addressed by their numbers within it. */
@@ -16,14 +23,17 @@ export class Segment {
   readonly chunkCount: number;
   readonly termCount: number;
   readonly tables: Tables;
-  readonly #paths: string[] = [];
+  readonly readAhead: OpenOptions['readAhead'];
+  readonly #paths: (string | undefined)[];
 
-  constructor(bytes: Uint8Array) {
-    this.tables = readTables(bytes);
+  constructor(bytes: Uint8Array, { verified = false, readAhead }: OpenOptions) {
+    this.readAhead = readAhead;
+    this.tables = readTables(bytes, verified);
     this.byteLength = bytes.byteLength;
     this.fileCount = this.tables.files.length / File.width - 1;
     this.chunkCount = this.tables.chunkFiles.length;
     this.termCount = this.tables.terms.length / Term.width - 1;
+    this.#paths = new Array(this.fileCount);
   }
 
   /** Every file with its chunks, decoded afresh on each call. */
@@ -141,6 +151,6 @@ export class Segment {
 }
 
 /** Reads a segment in place, so `bytes` must not change afterwards. Throws if it is damaged or of another format. */
-export function openSegment(bytes: Uint8Array): Segment {
-  return new Segment(bytes);
+export function openSegment(bytes: Uint8Array, options: OpenOptions = {}): Segment {
+  return new Segment(bytes, options);
 }

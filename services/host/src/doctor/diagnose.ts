@@ -3,6 +3,7 @@ import { operatorFetch } from '@keystone/remotes';
 import { urlsOf } from '../addresses.ts';
 import { readSettings } from '../settings.ts';
 import { type Finding, failed } from './finding.ts';
+import { checkIndexCache } from './index-cache.ts';
 import { checkDataFolder, checkProgram, checkVariables } from './machine.ts';
 import { checkExposure, checkProcess } from './network.ts';
 import { checkAuthorities, checkProxies } from './outbound.ts';
@@ -36,6 +37,7 @@ export async function diagnose(
           operatorFetch(settings),
         )
       : undefined,
+    checkIndexCache(url, settings),
     checkExposure(settings),
     checkAuthorities(settings),
     checkProxies(settings, env),

@@ -39,6 +39,11 @@ export class BatchCache<Value extends object> {
     for (const key of keys) this.#loading.set(key, stored);
   }
 
+  /** What is held, without counting as a use. */
+  peek(key: string): Value | undefined {
+    return this.#held.peek(key);
+  }
+
   entries(): [string, Value][] {
     return [...this.#held.entries()];
   }

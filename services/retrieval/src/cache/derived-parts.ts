@@ -1,7 +1,7 @@
 import { inFileOrder, type SegmentEntry } from '@keystone/search';
 import { sql } from 'kysely';
 import type { Db } from '../context.ts';
-import { writeTexts } from './text-part.ts';
+import { type StoredText, writeTexts } from './text-part.ts';
 
 /** Gives undefined for a segment that has been deleted. */
 type Derive = (db: Db, segmentId: string) => Promise<Uint8Array | undefined>;
@@ -34,14 +34,16 @@ export function parseEntries(bytes: Uint8Array): SegmentEntry[] {
 }
 
 /** The stored text of each file that has any, by file number. Undefined if the segment has been deleted. */
-export async function storedTexts(db: Db, segmentId: string): Promise<string[] | undefined> {
-  const text = sql<string | null>`(select text from contents c where c.source_id = f.source_id and c.id = content_id)`;
+export async function storedTexts(db: Db, segmentId: string): Promise<StoredText[] | undefined> {
+  const stored = <Column extends keyof StoredText>(column: Column) =>
+    sql<StoredText[Column] | null>`(
+      select ${sql.ref(column)} from contents c where c.source_id = f.source_id and c.id = content_id)`.as(column);
   const rows = await db
     .selectFrom('segment_files as f')
-    .select([...FILE_COLUMNS, text.as('text')])
+    .select([...FILE_COLUMNS, stored('text'), stored('locators')])
     .where('segment_id', '=', segmentId)
     .execute();
   return rows.length > 0
-    ? inFileOrder(rows).flatMap((row) => (row.content_id === null ? [] : (row.text ?? '')))
+    ? inFileOrder(rows).flatMap((row) => (row.content_id === null ? [] : { text: row.text ?? '', locators: row.locators }))
     : undefined;
 }

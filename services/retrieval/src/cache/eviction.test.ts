@@ -1,5 +1,7 @@
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdirSync } from 'node:fs';
+import { readdir, readFile, rm, stat, truncate, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { KeystoneError } from '@keystone/contracts';
 import { migrate, openDatabase } from '@keystone/db';
 import { buildSegment, INDEX_FORMAT } from '@keystone/search';
 import { copyEmptyDatabase, tempFolder } from '@keystone/testkit';
@@ -7,7 +9,7 @@ import { register } from 'prom-client';
 import t from 'tap';
 import { storedTexts } from './derived-parts.ts';
 import { DiskCache } from './disk-cache.ts';
-import { readPart } from './part-file.ts';
+import { readPart } from './open-part.ts';
 import { SegmentCache } from './segment-cache.ts';
 import { TextCache } from './text-cache.ts';
 
@@ -40,8 +42,8 @@ const large = Buffer.alloc(100_000, 'part');
 await insert('segment_parts', { segment_id: 'kept', name: 'large', data: large });
 
 const warnings = [];
-function start(folder, maxBytes = 1e6) {
-  const disk = new DiskCache(folder, maxBytes);
+function start(folder, maxBytes = 1e6, refusal = () => undefined) {
+  const disk = new DiskCache(folder, maxBytes, refusal);
   const log = { warn: (_, message) => warnings.push(message) };
   return { disk, segments: new SegmentCache({ db: database.db, log }, disk, 1e6) };
 }
@@ -78,6 +80,45 @@ t.test('a part is fetched once, outlives a restart, and is fetched again if its 
   t.equal(await fetches(segments), 1);
 });
 
+t.test('a file that is cut short while it is mapped is fetched again, for this thread and for workers', async (t) => {
+  const { segments } = start(await tempFolder(t));
+  const read = async () => [(await segments.part(['kept'], 'large'))[0], readPart((await segments.paths(['kept'], 'large'))[0])];
+  await read();
+  await truncate((await segments.paths(['kept'], 'large'))[0]);
+  for (const bytes of await read()) t.ok(large.equals(bytes));
+});
+
+t.test('a restart takes a large file on trust, and finds silent damage in the background', async (t) => {
+  const folder = await tempFolder(t);
+  const [path] = await start(folder).segments.paths(['kept'], 'large');
+  const { mtime } = await stat(path);
+  await writeFile(path, (await readFile(path)).fill(0, 500, 501));
+  await utimes(path, mtime, mtime);
+  const { disk, segments } = start(folder);
+  const isSound = async () => large.equals((await segments.part(['kept'], 'large'))[0]);
+  t.notOk(await isSound());
+  await segments.verify();
+  t.equal(disk.whyMissing('kept.large'), 'damaged');
+  t.ok(await isSound());
+});
+
+t.test("a file's text and locators come from the disk cache once it has them", async (t) => {
+  const locators = [{ line: 1, label: 'page é' }];
+  await insert('contents', { id: 'paged', source_id: 'edited', text: 'naïve', locators: JSON.stringify(locators) });
+  for (const [path, content_id] of Object.entries({ 'a.md': 'edited', 'b.pdf': 'paged' })) {
+    const row = { path, stamp: path, content_id, status: 'indexed', dlp_version: '1' };
+    await insert('segment_files', { segment_id: 'edited', source_id: 'edited', ...row });
+  }
+  const { segments } = start(await tempFolder(t));
+  await segments.preload('edited', 'text');
+  const wanted = [0, 1].map((number) => ({
+    source: { id: 'edited', index_version: 0 },
+    contentId: `not in the database ${number}`,
+    at: { segmentId: 'edited', number, dlpVersion: '1' },
+  }));
+  t.has(await new TextCache(database.db, segments, 1e6).get(wanted), [{ text: 'edited' }, { text: 'naïve', locators }]);
+});
+
 t.test('the disk cache drops the least recently used, but nothing that a request may be about to open', async (t) => {
   const folder = await tempFolder(t, { 'kept.large.1.tmp': 'half' });
   const { disk, segments } = start(folder, large.length + 10);
@@ -87,6 +128,15 @@ t.test('the disk cache drops the least recently used, but nothing that a request
   t.same(await disk.trim(), []);
   await disk.trim(Date.now() + 120_000);
   t.same(await readdir(folder), ['kept.large']);
+  t.equal(disk.whyMissing('kept.words'), 'evicted');
+});
+
+t.test("the disk cache takes none of the disk's reserve, and gives back what is idle", async (t) => {
+  const [folder, full] = [await tempFolder(t), new KeystoneError('storage.full')];
+  const { disk, segments } = start(folder, 1e6, () => (readdirSync(folder).length > 1 ? full : undefined));
+  for (const id of ids) t.equal((await segments.get([id]))[0].contentId(0), id);
+  t.same([(await readdir(folder)).length, disk.whyMissing('deleted.words')], [2, 'unwritable']);
+  t.same(await disk.trim(Date.now() + 120_000), ['kept.words']);
 });
 
 t.test('ranking goes on when the disk cache cannot be written', async (t) => {
@@ -108,12 +158,12 @@ t.test('files are numbered with the ranked first, then the grep-only, then those
     await insert('segment_files', { segment_id: 'kept', source_id: 'kept', dlp_version: '1', ...row });
   }
   t.same(await start(await tempFolder(t)).segments.files(['kept', 'unknown']), [entries, undefined]);
-  t.same(await storedTexts(database.db, 'kept'), ['kept', 'locked']);
+  t.match(await storedTexts(database.db, 'kept'), [{ text: 'kept' }, { text: 'locked' }]);
 });
 
 t.test('deletion reaches the caches', async (t) => {
   const [folder, folderOfStopped] = [await tempFolder(t), await tempFolder(t)];
-  const [{ segments }, texts] = [start(folder), new TextCache(database.db, 1e6)];
+  const [{ segments }, texts] = [start(folder), new TextCache(database.db, start(folder).segments, 1e6)];
   await start(folderOfStopped).segments.get(ids);
   const held = async () => [
     (await segments.get(ids)).flatMap((segment) => segment?.contentId(0) ?? []),

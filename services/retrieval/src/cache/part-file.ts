@@ -1,113 +1,72 @@
-// A cached part on disk is its bytes followed by their checksum. It is written once and never changed.
-import { closeSync, fstatSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { basename, dirname } from 'node:path';
+// A cached part on disk is its bytes, their checksum and the time of writing. It is written once and never changed.
+import { type FileHandle, open, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import { newId } from '@keystone/runtime';
-import type Koffi from 'koffi';
 
-const CHECKSUM_BYTES = 4;
-/** Linux allows a process about 65,000 mappings, so small files are read whole instead. */
-const MIN_MAPPED_BYTES = 32 * 1024;
-/** How long a thread keeps a part whose file has been removed. */
-const FORGET_MS = 5000;
-
-/** The same on Linux and macOS. The mapping is private, so a stray write cannot reach the file. */
-const PROT_READ_WRITE = 3;
-const MAP_PRIVATE = 2;
-const MAP_FAILED = 2n ** 64n - 1n;
-
+export const TRAILER_BYTES = 8;
 export const TEMPORARY_SUFFIX = '.tmp';
+/** A smaller file is always read whole: Linux allows a process only about 65,000 mappings. */
+export const LARGE_BYTES = 32 * 1024;
 
-/** Starts from 1, so that a file of zeros does not pass. */
-const checksumOf = (bytes: Uint8Array): number => crc32(bytes, 1);
+/** Not 0, so that a file of zeros does not pass. */
+const CHECKSUM_SEED = 1;
+const READ_BYTES = 1024 * 1024;
+/** Some file systems keep times no finer than this. */
+const TIME_STEP_SECONDS = 2;
 
-/** Returns the file's size. Processes that share the folder never see half a file. */
-export async function writePartFile(path: string, bytes: Uint8Array): Promise<number> {
-  const checksum = Buffer.alloc(CHECKSUM_BYTES);
-  checksum.writeUInt32LE(checksumOf(bytes));
+export interface PartFile {
+  readonly size: number;
+  /** Its checksum has been compared with its bytes. */
+  readonly verified: boolean;
+}
+
+/** Processes that share the folder never see half a file. */
+export async function writePartFile(path: string, ...pieces: Uint8Array[]): Promise<PartFile> {
+  // The time is in the past, so that any later write gives the file another.
+  const writtenAt = (Math.floor(Date.now() / 1000 / TIME_STEP_SECONDS) - 1) * TIME_STEP_SECONDS;
+  const trailer = Buffer.alloc(TRAILER_BYTES);
+  trailer.writeUInt32LE(pieces.reduce((checksum, piece) => crc32(piece, checksum), CHECKSUM_SEED));
+  trailer.writeUInt32LE(writtenAt, 4);
+  const size = pieces.reduce((sum, { length }) => sum + length, TRAILER_BYTES);
   const temporary = `${path}.${newId()}${TEMPORARY_SUFFIX}`;
   try {
-    await writeFile(temporary, [bytes, checksum], { mode: 0o600 });
+    // A large file is used before it is verified, so a power cut must not leave it with holes.
+    await writeFile(temporary, [...pieces, trailer], { mode: 0o600, flush: size >= LARGE_BYTES });
+    await utimes(temporary, writtenAt, writtenAt);
     await rename(temporary, path);
   } finally {
     await rm(temporary, { force: true });
   }
-  return bytes.length + CHECKSUM_BYTES;
+  return { size, verified: true };
 }
 
-/** The file's size, or undefined if it is missing or damaged. */
-export async function checkPartFile(path: string): Promise<number | undefined> {
-  const file = await readFile(path).catch(() => undefined);
-  if (!file || file.length < CHECKSUM_BYTES) return undefined;
-  const end = file.length - CHECKSUM_BYTES;
-  return file.readUInt32LE(end) === checksumOf(file.subarray(0, end)) ? file.length : undefined;
-}
-
-type MapFile = (descriptor: number, size: number) => ArrayBuffer | undefined;
-
-function loadMmap(): MapFile {
-  if (process.platform === 'win32') return () => undefined;
-  const koffi: typeof Koffi = createRequire(import.meta.url)('koffi');
-  const libc = koffi.load(null);
-  const mmap = libc.func('void *mmap(void *address, size_t size, int protection, int flags, int fd, int64_t offset)');
-  const munmap = libc.func('int munmap(void *address, size_t size)');
-  // Every view holds its buffer, so nothing can read a mapping once the buffer has been collected.
-  const mappings = new FinalizationRegistry<[bigint, number]>(([address, size]) => munmap(address, size));
-  return (descriptor, size) => {
-    const address: bigint = mmap(null, size, PROT_READ_WRITE, MAP_PRIVATE, descriptor, 0);
-    if (address === MAP_FAILED) return undefined;
-    const buffer = koffi.view(address, size);
-    mappings.register(buffer, [address, size]);
-    return buffer;
-  };
-}
-
-let mapFile: MapFile | undefined;
-const mapped = new WeakSet<ArrayBufferLike>();
-
-/** The part's bytes, aligned for any typed array. The system reads pages as they are touched, and shares them. */
-export function openPartFile(path: string): Uint8Array {
-  const descriptor = openSync(path, 'r');
+/**
+ * Undefined if the file is missing or damaged. A large file that nothing has written to since it was made is taken on
+ * trust, unless `thorough` is set, so that a query after a restart reads no more of it than any other query does.
+ */
+export async function checkPartFile(path: string, thorough = false): Promise<PartFile | undefined> {
+  let file: FileHandle | undefined;
   try {
-    const { size } = fstatSync(descriptor);
-    mapFile ??= loadMmap();
-    const mapping = size < MIN_MAPPED_BYTES ? undefined : mapFile(descriptor, size);
-    if (mapping) mapped.add(mapping);
-    return new Uint8Array(mapping ?? new Uint8Array(readFileSync(descriptor)).buffer, 0, size - CHECKSUM_BYTES);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-/** How much of the process's own memory the bytes take. */
-export function heapBytesOf({ buffer, length }: Uint8Array): number {
-  return mapped.has(buffer) ? MIN_MAPPED_BYTES : length;
-}
-
-const opened = new Map<string, Uint8Array>();
-
-/** For a worker thread, given a path from `SegmentCache.paths`. It gives the same object until the file is removed. */
-export function readPart(path: string): Uint8Array {
-  const bytes = opened.get(path) ?? openPartFile(path);
-  if (opened.size === 0) setTimeout(forgetRemoved, FORGET_MS).unref();
-  opened.set(path, bytes);
-  return bytes;
-}
-
-function forgetRemoved(): void {
-  for (const folder of new Set([...opened.keys()].map(dirname))) {
-    const present = new Set(namesIn(folder));
-    for (const path of opened.keys()) if (dirname(path) === folder && !present.has(basename(path))) opened.delete(path);
-  }
-  if (opened.size > 0) setTimeout(forgetRemoved, FORGET_MS).unref();
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
+    file = await open(path);
+    const { size, mtimeMs } = await file.stat();
+    const length = size - TRAILER_BYTES;
+    if (length < 0) return undefined;
+    const { buffer: trailer } = await file.read(Buffer.alloc(TRAILER_BYTES), 0, TRAILER_BYTES, length);
+    if (!thorough && size >= LARGE_BYTES && trailer.readUInt32LE(4) * 1000 === mtimeMs) return { size, verified: false };
+    return trailer.readUInt32LE(0) === (await checksumOf(file, length)) ? { size, verified: true } : undefined;
   } catch {
-    return [];
+    return undefined;
+  } finally {
+    await file?.close();
   }
+}
+
+async function checksumOf(file: FileHandle, length: number): Promise<number> {
+  const buffer = Buffer.allocUnsafeSlow(Math.min(length, READ_BYTES));
+  let checksum = CHECKSUM_SEED;
+  for (let at = 0; at < length; at += buffer.length) {
+    const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, length - at), at);
+    checksum = crc32(buffer.subarray(0, bytesRead), checksum);
+  }
+  return checksum;
 }

@@ -1,26 +1,23 @@
+import { hasCode } from '@keystone/contracts';
 import { openSegment, type Segment, type SegmentEntry } from '@keystone/search';
 import { sql } from 'kysely';
-import { Counter, Gauge } from 'prom-client';
 import type { Context } from '../context.ts';
 import { BatchCache } from './batch-cache.ts';
 import { DERIVED_PARTS, parseEntries } from './derived-parts.ts';
 import type { DiskCache } from './disk-cache.ts';
-import { heapBytesOf, openPartFile } from './part-file.ts';
+import { MERGED_SUFFIX } from './merged-part.ts';
+import { Merges } from './merges.ts';
+import { diskBytes, diskLimit, misses } from './metrics.ts';
+import { isReadable, type OpenPart, openPart } from './open-part.ts';
+import { LARGE_BYTES, writePartFile } from './part-file.ts';
 
-/** Each is held whole in memory while it is checked or fetched. */
+/** Each is held whole in memory while it is fetched. */
 const PARTS_AT_ONCE = 8;
 /** What an open part costs beside its bytes. */
 const ENTRY_BYTES = 1024;
+const VERIFIED_AT_ONCE = 32 * 1024 * 1024;
 
-const misses = new Counter({
-  name: 'keystone_index_cache_misses_total',
-  help: 'Parts of the index that were read from the database because the disk cache lacked them',
-  labelNames: ['part'],
-});
-const diskBytes = new Gauge({ name: 'keystone_index_cache_bytes', help: 'The size of the disk cache of the index' });
-
-interface OpenPart {
-  readonly bytes: Uint8Array;
+interface DecodedPart extends OpenPart {
   /** What `bytes` decode to, for the parts that are read on this thread. */
   words?: Segment;
   files?: SegmentEntry[];
@@ -28,6 +25,11 @@ interface OpenPart {
 
 /** A part on disk, or in memory if the disk would not take it. */
 type Fetched = { path: string } | { bytes: Uint8Array; error: unknown } | undefined;
+
+function pathOf(fetched: Fetched): string | undefined {
+  if (fetched && 'error' in fetched) throw fetched.error;
+  return fetched?.path;
+}
 
 const segmentOf = (key: string): string => key.slice(0, key.indexOf('.'));
 
@@ -37,17 +39,20 @@ const segmentOf = (key: string): string => key.slice(0, key.indexOf('.'));
  * part or was deleted a moment ago.
  */
 export class SegmentCache {
+  readonly merges: Merges;
   readonly #context: Pick<Context, 'db' | 'log'>;
   readonly #disk: DiskCache;
-  readonly #open: BatchCache<OpenPart>;
+  readonly #open: BatchCache<DecodedPart>;
   readonly #fetching = new Map<string, Promise<Fetched>>();
 
   constructor(context: Pick<Context, 'db' | 'log'>, disk: DiskCache, maxBytes: number) {
     this.#context = context;
     this.#disk = disk;
+    this.merges = new Merges(disk);
+    diskLimit.set(disk.maxBytes);
     this.#open = new BatchCache(
       maxBytes,
-      ({ bytes, files }) => heapBytesOf(bytes) + (files ? bytes.length * 2 : 0) + ENTRY_BYTES,
+      ({ bytes, mapped, files }) => (mapped ? LARGE_BYTES : bytes.length) + (files ? bytes.length * 2 : 0) + ENTRY_BYTES,
     );
   }
 
@@ -67,24 +72,35 @@ export class SegmentCache {
 
   /** Files that a worker thread can open with `readPart`, for the next minute. */
   async paths(ids: readonly string[], name: string): Promise<(string | undefined)[]> {
-    return (await this.#fetchAll(ids, name)).map((fetched) => {
-      if (fetched && 'error' in fetched) throw fetched.error;
-      return fetched?.path;
-    });
+    return (await this.#fetchAll(ids, name)).map(pathOf);
   }
 
-  #opened(ids: readonly string[], name: string): Promise<(OpenPart | undefined)[]> {
-    const keyOf = (id: string): string => `${id}.${name}`;
-    for (const id of ids) this.#disk.touch(keyOf(id));
-    return this.#open.get(ids, keyOf, async (missing) => {
-      const opened = new Map<string, OpenPart>();
-      for (const [index, fetched] of (await this.#fetchAll(missing, name)).entries()) {
+  /** As `paths`, when no request is waiting. */
+  async preload(id: string, name: string): Promise<string | undefined> {
+    return pathOf(await this.#fetchOnce(id, name, false));
+  }
+
+  /** The part's file, if the disk cache already has it. */
+  async cachedPath(id: string, name: string): Promise<string | undefined> {
+    return this.#disk.has(`${id}.${name}`) ? this.#disk.find(`${id}.${name}`) : undefined;
+  }
+
+  #opened(ids: readonly string[], name: string): Promise<(DecodedPart | undefined)[]> {
+    const keys = ids.map((id) => `${id}.${name}`);
+    for (const key of keys) {
+      this.#disk.touch(key);
+      const part = this.#open.peek(key);
+      if (part && !isReadable(part)) this.#open.evict([key]);
+    }
+    return this.#open.get(keys, String, async (missing) => {
+      const opened = new Map<string, DecodedPart>();
+      for (const [index, fetched] of (await this.#fetchAll(missing.map(segmentOf), name)).entries()) {
         if (!fetched) continue;
-        const bytes = 'path' in fetched ? openPartFile(fetched.path) : fetched.bytes;
-        opened.set(keyOf(missing[index] as string), {
-          bytes,
-          words: name === 'words' ? openSegment(bytes) : undefined,
-          files: name === 'files' ? parseEntries(bytes) : undefined,
+        const part = 'path' in fetched ? openPart(fetched.path, { whole: name === 'files' }) : { bytes: fetched.bytes };
+        opened.set(missing[index] as string, {
+          ...part,
+          words: name === 'words' ? openSegment(part.bytes, { verified: true }) : undefined,
+          files: name === 'files' ? parseEntries(part.bytes) : undefined,
         });
       }
       return opened;
@@ -94,27 +110,33 @@ export class SegmentCache {
   async #fetchAll(ids: readonly string[], name: string): Promise<Fetched[]> {
     const fetched: Fetched[] = [];
     for (let start = 0; start < ids.length; start += PARTS_AT_ONCE) {
-      const some = ids.slice(start, start + PARTS_AT_ONCE).map((id) => {
-        const key = `${id}.${name}`;
-        const fetching = this.#fetching.get(key) ?? this.#fetch(id, name).finally(() => this.#fetching.delete(key));
-        this.#fetching.set(key, fetching);
-        return fetching;
-      });
+      const some = ids.slice(start, start + PARTS_AT_ONCE).map((id) => this.#fetchOnce(id, name, true));
       fetched.push(...(await Promise.all(some)));
     }
     return fetched;
   }
 
-  async #fetch(id: string, name: string): Promise<Fetched> {
-    const path = await this.#disk.find(`${id}.${name}`);
+  #fetchOnce(id: string, name: string, isAwaited: boolean): Promise<Fetched> {
+    const key = `${id}.${name}`;
+    const fetching = this.#fetching.get(key) ?? this.#fetch(id, name, isAwaited).finally(() => this.#fetching.delete(key));
+    this.#fetching.set(key, fetching);
+    return fetching;
+  }
+
+  async #fetch(id: string, name: string, isAwaited: boolean): Promise<Fetched> {
+    const key = `${id}.${name}`;
+    const path = await this.#disk.find(key);
     if (path) return { path };
     const stored = await this.#read(id, name);
     if (!stored) return undefined;
-    misses.inc({ part: name });
+    // This throws for a damaged index, which is not checked again once it is cached.
+    if (name === 'words') openSegment(stored);
+    if (isAwaited) misses.inc({ part: name.replace(/\W.*/, ''), cause: this.#disk.whyMissing(key) });
     try {
-      return { path: await this.#disk.put(`${id}.${name}`, stored) };
+      return { path: await this.#disk.put(key, stored.length, (path) => writePartFile(path, stored)) };
     } catch (error) {
-      this.#context.log.warn({ err: error }, 'the disk cache could not be written');
+      // A full disk is logged once, where it is found.
+      if (!hasCode(error, 'storage.full')) this.#context.log.warn({ err: error }, 'the disk cache could not be written');
       // The copy is aligned for typed arrays, as a file's bytes are.
       return { bytes: new Uint8Array(stored), error };
     }
@@ -133,21 +155,45 @@ export class SegmentCache {
 
   /** Drops the parts of deleted segments, and keeps the disk cache within its size. Returns how many left memory. */
   async evictRetired(): Promise<number> {
-    const onDisk = await this.#disk.list();
+    const [disk, { merges }] = [this.#disk, this];
+    const names = await disk.list();
+    await merges.refresh(names);
+    const [onDisk, merged] = [names.filter((name) => !name.includes(MERGED_SUFFIX)), merges.all];
     const inMemory = this.#open.entries().map(([key]) => key);
-    const ids = [...new Set([...onDisk, ...inMemory].map(segmentOf))];
-    if (ids.length === 0) return 0;
+    const members = merged.flatMap((merge) => merge.members.map(({ id }) => id));
+    const { unused, deleted } = await this.#notLive([...new Set([...[...onDisk, ...inMemory].map(segmentOf), ...members])]);
+    // A request in flight may still hold the path of a retired segment, so its files stay until its row goes.
+    await disk.remove(onDisk.filter((key) => deleted.has(segmentOf(key))));
+    await merges.remove(merged.filter((merge) => merge.members.some(({ id }) => deleted.has(id))));
+    // A file takes up its space for as long as it is mapped.
+    this.#close(await disk.trim());
+    diskBytes.set(disk.bytes);
+    const forgotten = merged.length - merges.all.length;
+    return Math.max(0, forgotten) + this.#open.evict(inMemory.filter((key) => unused.has(segmentOf(key))));
+  }
+
+  async #notLive(ids: readonly string[]): Promise<{ unused: Set<string>; deleted: Set<string> }> {
+    if (ids.length === 0) return { unused: new Set(), deleted: new Set() };
     const { rows } = await sql<{ id: string; retired: boolean }>`
       select held.id, segments.id is not null as retired
       from unnest(${ids}::text[]) as held (id) left join segments using (id)
       where live is not true`.execute(this.#context.db);
-    const unused = new Set(rows.map(({ id }) => id));
-    // A request in flight may still hold the path of a retired segment, so its files stay until its row goes.
     const deleted = new Set(rows.flatMap(({ id, retired }) => (retired ? [] : id)));
-    await this.#disk.remove(onDisk.filter((key) => deleted.has(segmentOf(key))));
-    // A file takes up its space for as long as it is mapped.
-    this.#open.evict(await this.#disk.trim());
-    diskBytes.set(this.#disk.bytes);
-    return this.#open.evict(inMemory.filter((key) => unused.has(segmentOf(key))));
+    return { unused: new Set(rows.map(({ id }) => id)), deleted };
+  }
+
+  /** Verifies some of the files that were taken on trust, and drops the damaged. */
+  async verify(): Promise<void> {
+    this.#close(await this.#disk.verify(VERIFIED_AT_ONCE));
+  }
+
+  /** Frees the memory of parts that a merge now stands in for. */
+  close(ids: readonly string[], name: string): void {
+    this.#close(ids.map((id) => `${id}.${name}`));
+  }
+
+  #close(keys: readonly string[]): void {
+    this.#open.evict(keys);
+    this.merges.forget(keys);
   }
 }

@@ -3,10 +3,14 @@ import { sql } from 'kysely';
 import type { Db } from '../context.ts';
 import { FileText } from '../file-text.ts';
 import { BatchCache } from './batch-cache.ts';
+import type { SegmentCache } from './segment-cache.ts';
+import { readText } from './text-part.ts';
 
 export interface WantedText {
   readonly source: { readonly id: string; readonly index_version: number };
   readonly contentId: string;
+  /** A file of a segment that has this text, and the DLP policy that it was scanned under, if those are known. */
+  readonly at?: { readonly segmentId: string; readonly number: number; readonly dlpVersion: string } | undefined;
 }
 
 interface Held {
@@ -35,13 +39,15 @@ const selectTexts = prepared(
       lateral (select text, locators from contents c where c.source_id = wanted.source_id and c.id = wanted.id offset 0) found`,
 );
 
-/** The whole text of files, by content. */
+/** The whole text of files, by content: from memory, from their segments' text on disk, or from the database. */
 export class TextCache {
   readonly #db: Db;
+  readonly #segments: Pick<SegmentCache, 'cachedPath'>;
   readonly #cache: BatchCache<Held>;
 
-  constructor(db: Db, maxBytes: number) {
+  constructor(db: Db, segments: Pick<SegmentCache, 'cachedPath'>, maxBytes: number) {
     this.#db = db;
+    this.#segments = segments;
     this.#cache = new BatchCache(maxBytes, ({ file }) => file.text.length * 2 + ENTRY_BYTES);
   }
 
@@ -51,16 +57,34 @@ export class TextCache {
   }
 
   async #load(wanted: readonly WantedText[]): Promise<Map<string, Held>> {
-    const sourceIds = wanted.map(({ source }) => source.id);
-    const contentIds = wanted.map(({ contentId }) => contentId);
-    const rows = await selectTexts(this.#db, sourceIds, contentIds);
-    return new Map(
-      rows.map(({ place, text, locators, dlp_version }) => {
-        const one = wanted[place - 1] as WantedText;
-        const source = { id: one.source.id, index_version: one.source.index_version };
-        return [keyOf(one), { source, file: new FileText(text, locators ?? [], dlp_version ?? undefined) }];
-      }),
-    );
+    const loaded = new Map<string, Held>();
+    const hold = (one: WantedText, file: FileText): void => {
+      loaded.set(keyOf(one), { source: { id: one.source.id, index_version: one.source.index_version }, file });
+    };
+    const rest: WantedText[] = [];
+    for (const one of wanted) {
+      const file = await this.#fromDisk(one);
+      if (file) hold(one, file);
+      else rest.push(one);
+    }
+    if (rest.length === 0) return loaded;
+    const sourceIds = rest.map(({ source }) => source.id);
+    const contentIds = rest.map(({ contentId }) => contentId);
+    for (const { place, text, locators, dlp_version } of await selectTexts(this.#db, sourceIds, contentIds))
+      hold(rest[place - 1] as WantedText, new FileText(text, locators ?? [], dlp_version ?? undefined));
+    return loaded;
+  }
+
+  async #fromDisk({ at }: WantedText): Promise<FileText | undefined> {
+    const path = at && (await this.#segments.cachedPath(at.segmentId, 'text'));
+    if (!at || !path) return undefined;
+    try {
+      const { text, locators } = readText(path, at.number);
+      return new FileText(text, locators ?? [], at.dlpVersion);
+    } catch {
+      // The file went a moment ago.
+      return undefined;
+    }
   }
 
   /** Drops the files of every source that has changed or gone, since any of them may be what was deleted. */

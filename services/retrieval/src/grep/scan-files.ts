@@ -1,6 +1,6 @@
 import { type DlpPolicy, type Redacted, scan } from '@keystone/dlp';
 import { type MatchingLine, Pattern, type PatternOptions } from '@keystone/search';
-import { readPart } from '../cache/part-file.ts';
+import { readPart } from '../cache/open-part.ts';
 import { textAt } from '../cache/text-part.ts';
 
 export interface FileToScan {

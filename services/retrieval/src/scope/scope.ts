@@ -6,14 +6,15 @@ import {
   type OpenShare,
   type SpaceDecision,
 } from '@keystone/contracts';
-import type { DlpPolicy, Redacted } from '@keystone/dlp';
-import { type FileFilter, FileMask, type Segment, type SegmentEntry } from '@keystone/search';
+import { type DlpPolicy, policyVersion, type Redacted } from '@keystone/dlp';
+import { type FileFilter, FileMask, type SegmentEntry } from '@keystone/search';
 import type { SegmentCache } from '../cache/segment-cache.ts';
 import type { TextCache } from '../cache/text-cache.ts';
 import type { FileText } from '../file-text.ts';
 import type { IndexedFile } from '../work/share-cache.ts';
 import type { Selection } from './select-spaces.ts';
 import type { SourceRow } from './sources.ts';
+import { type OpenWordIndex, type WordIndex, wordIndexes } from './word-indexes.ts';
 
 /** A repository at one ref, a folder, a space's documents or a share, as one request may read it. */
 export interface ScopeSource extends Pick<SourceRow, 'id' | 'repo_key' | 'repo_url' | 'commit' | 'index_version'> {
@@ -96,7 +97,8 @@ export interface ScopeContents {
 export type Decided = ScopeContents & { readonly [decided]: true };
 
 type Caches = { readonly segments: SegmentCache; readonly texts: TextCache };
-type WantedText = { readonly origin: Origin; readonly contentId: string };
+/** With a segment and the file's number in it, the text can come from the disk cache. */
+type WantedText = { readonly origin: Origin | ScopeSegment; readonly contentId: string; readonly number?: number };
 
 /** These hold nothing, or someone chose to leave them out, so no answer reports them as missing. */
 const LEFT_OUT: readonly SegmentEntry['reason'][] = ['empty', 'ignored', 'excluded', 'not_included'];
@@ -144,15 +146,29 @@ export class Scope implements ScopeContents {
     return new Scope(this.#caches, contents as Decided);
   }
 
-  /** The index that ranking reads. */
-  async words(segments: readonly ScopeSegment[]): Promise<Segment[]> {
-    return present(
-      await load(
-        segments,
-        (ids) => this.#caches.segments.get(ids),
-        ({ segment }) => segment,
-      ),
+  /** The indexes that ranking reads. */
+  async words(): Promise<OpenWordIndex[]> {
+    const { segments } = this.#caches;
+    const indexes = wordIndexes(this.segments, segments.merges);
+    const unmerged = indexes.flatMap(({ merge, origin }) => (merge ? [] : origin));
+    const opened = await load(
+      unmerged,
+      (ids) => segments.get(ids),
+      ({ segment }) => segment,
     );
+    let next = 0;
+    const all = present(indexes.map(({ merge }) => merge?.segment ?? opened[next++]));
+    return all.map((segment, place) => ({ ...(indexes[place] as WordIndex), segment }));
+  }
+
+  /** The files of those indexes on the local disk, for a worker thread. */
+  async wordPaths(indexes: readonly WordIndex[]): Promise<string[]> {
+    const unmerged = await this.partPaths(
+      indexes.flatMap(({ merge, origin }) => (merge ? [] : origin)),
+      'words',
+    );
+    let next = 0;
+    return present(indexes.map(({ merge }) => merge?.path ?? unmerged[next++]));
   }
 
   /** Every file of each segment by its number, hidden ones too: the caller must apply `visible`. */
@@ -216,7 +232,11 @@ export class Scope implements ScopeContents {
   async storedTexts(files: readonly WantedText[]): Promise<(FileText | undefined)[]> {
     const indexed = files.filter(({ origin }) => origin.source.kind !== 'share');
     const loaded = await this.#caches.texts.get(
-      indexed.map(({ origin, contentId }) => ({ source: origin.source, contentId })),
+      indexed.map(({ origin, contentId, number }) => {
+        const isCurrent = number !== undefined && 'id' in origin && !origin.stale;
+        const at = isCurrent ? { segmentId: origin.id, number, dlpVersion: policyVersion(origin.source.dlp) } : undefined;
+        return { source: origin.source, contentId, at };
+      }),
     );
     let next = 0;
     return files.map(({ origin, contentId }) =>

@@ -2,6 +2,7 @@ import type { Classification, DocumentKind } from '@keystone/contracts';
 import { sharedRead } from '@keystone/db';
 import { FileMask } from '@keystone/search';
 import { sql } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import type { Call, Db } from '../context.ts';
 
 export interface SegmentRow {
@@ -42,9 +43,12 @@ export interface SourceRow {
   readonly segments: readonly SegmentRow[];
 }
 
+/** `version` names the source and the state of its segments. They are null if the caller has that version. */
+type ReadRow = Omit<SourceRow, 'segments'> & { version: string; segments: SourceRow['segments'] | null };
+
 /** One statement, so that a source's commit and its segments are of the same snapshot. */
 const selectSources = sharedRead(
-  (_: Db, spaceIds: string[]) => sql<SourceRow>`
+  (_: Db, spaceIds: string[], known: string[]) => sql<ReadRow>`
     select id, space_id, kind, repo_key, classification, status, commit, hidden, index_version,
       case when indexed_url <> url then indexed_repo_url else repo_url end as repo_url,
       indexed_ref as ref, true as "isDefaultRef", synced_at is not null as synced,
@@ -52,21 +56,41 @@ const selectSources = sharedRead(
       stale_since is not null or coalesce(kind <> 'documents' and next_sync_at < now() - interval '1 hour', false) as stale,
       case when lists_version > 0 then lists_version || '.' || (
         select count(*) from reader_lists where source_id = sources.id and expires_at <= now()) end as lists_state,
-      (select coalesce(json_agg(listed), '[]')
-       from (
-         select id, classification, content_kind as kind, format, dlp_version, readers_version from segments
-         where source_id = sources.id and live and not pooled) listed) as segments
+      id || ' ' || segments_version as version,
+      case when id || ' ' || segments_version <> all((select ${known}::text[])::text[]) then (
+        select coalesce(json_agg(listed), '[]')
+        from (
+          select id, classification, content_kind as kind, format, dlp_version, readers_version from segments
+          where source_id = sources.id and live and not pooled) listed) end as segments
     from unnest((select ${spaceIds}::text[])) as wanted (space_id)
     join sources using (space_id)
     order by kind = 'documents', created_at, id`,
 );
 
+/** A shorter list costs less to read than to ask about. */
+const LONG_LIST = 16;
+const REMEMBERED_SEGMENTS = 200_000;
+
+type Lists = Map<string, SourceRow['segments']>;
+
+/** For each space, its long lists of segments by version. Every request still reads which version is the current one. */
+const listsBySpace = new LRUCache<string, Lists>({
+  maxSize: REMEMBERED_SEGMENTS,
+  sizeCalculation: (lists) => [...lists.values()].reduce((sum, { length }) => sum + length, 1),
+});
+
 /** Oldest first, which settles ties. Documents come last, since a hidden one may have been the first. */
-export function loadSources({ db }: Call, spaces: readonly { id: string }[]): Promise<SourceRow[]> {
-  return selectSources(
-    db,
-    spaces.map(({ id }) => id),
-  );
+export async function loadSources({ db }: Pick<Call, 'db'>, spaces: readonly { id: string }[]): Promise<SourceRow[]> {
+  const spaceIds = spaces.map(({ id }) => id);
+  const known: Lists = new Map(spaceIds.flatMap((id) => [...(listsBySpace.get(id) ?? [])]));
+  const read = await selectSources(db, spaceIds, [...known.keys()]);
+  const rows = read.map((row) => ({ ...row, segments: row.segments ?? (known.get(row.version) as SourceRow['segments']) }));
+  const long = rows.filter(({ segments }) => segments.length >= LONG_LIST);
+  for (const changed of new Set(long.flatMap(({ space_id, version }) => (known.has(version) ? [] : space_id)))) {
+    const ofSpace = long.filter(({ space_id }) => space_id === changed);
+    listsBySpace.set(changed, new Map(ofSpace.map(({ version, segments }) => [version, segments])));
+  }
+  return rows;
 }
 
 /** The indexed refs of these sources, each source's default first. A hidden source has none. */

@@ -1,0 +1,67 @@
+import { FileMask, type Segment } from '@keystone/search';
+import { MIN_MERGED } from '../cache/merge-plan.ts';
+import type { Merge, Merges } from '../cache/merges.ts';
+import type { ScopeSegment, ScopeSource } from './scope.ts';
+
+/** One index that ranking reads: that of a segment, or a merge that stands in for several. */
+export interface WordIndex {
+  /** Its first member. The others have the same source and kind. */
+  readonly origin: ScopeSegment;
+  readonly visible: FileMask | undefined;
+  readonly merge?: Merge;
+  /** Those of a merge's segments that are in the scope, in the order of their files. */
+  readonly members?: readonly { readonly origin: ScopeSegment; readonly firstFile: number }[];
+}
+
+export type OpenWordIndex = WordIndex & { readonly segment: Segment };
+
+/** Of each of a merge's members, the segment of the scope that it is, if any. */
+interface Held {
+  readonly merge: Merge;
+  readonly origins: (ScopeSegment | undefined)[];
+}
+
+/** Exactly the visible files of these segments, in as few indexes as the cache has, and in the order of their sources. */
+export function wordIndexes(segments: readonly ScopeSegment[], merges: Merges): WordIndex[] {
+  const indexes: (WordIndex | Held)[] = [];
+  const held = new Map<Merge, Held>();
+  function hold(merge: Merge): Held | undefined {
+    if (!merges.use(merge)) return undefined;
+    const fresh = { merge, origins: new Array(merge.members.length) };
+    held.set(merge, fresh);
+    indexes.push(fresh);
+    return fresh;
+  }
+  let source: ScopeSource | undefined;
+  let unmerged = 0;
+  for (const origin of segments) {
+    // Two refs of a repository are two sources here, and may list the same segment.
+    if (origin.source !== source) {
+      held.clear();
+      [source, unmerged] = [origin.source, 0];
+    }
+    const member = origin.shared ? undefined : merges.of(origin.id);
+    const group = member && (held.get(member.merge) ?? hold(member.merge));
+    if (group) group.origins[member.place] = origin;
+    else indexes.push({ origin, visible: origin.visible });
+    if (!group && !origin.shared && ++unmerged === MIN_MERGED) merges.wanted.add(source.id);
+  }
+  return indexes.map((index) => ('origins' in index ? merged(index) : index));
+}
+
+function merged({ merge, origins }: Held): WordIndex {
+  const members: { origin: ScopeSegment; firstFile: number; fileCount: number }[] = [];
+  merge.members.forEach(({ firstFile, fileCount }, place) => {
+    const origin = origins[place];
+    if (origin) members.push({ origin, firstFile, fileCount });
+  });
+  const { origin } = members[0] as { origin: ScopeSegment };
+  if (members.length === origins.length && members.every((member) => !member.origin.visible))
+    return { origin, visible: undefined, merge, members };
+  const bytes = new Uint8Array(merge.segment.fileCount);
+  for (const { origin, firstFile, fileCount } of members) {
+    if (origin.visible) bytes.set(origin.visible.bytes.subarray(0, fileCount), firstFile);
+    else bytes.fill(1, firstFile, firstFile + fileCount);
+  }
+  return { origin, visible: new FileMask(bytes), merge, members };
+}
