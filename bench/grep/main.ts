@@ -69,6 +69,7 @@ async function zoekt(url: string, pattern: string): Promise<void> {
 async function* search(server: Server, folder: string, zoektUrl: string | undefined): AsyncGenerator<Ratio> {
   const { api } = server;
   const space_id = await server.index(folder);
+  await server.cacheFilled();
   const grep = async (pattern: string): Promise<number> => (await api.grep({ space_id, pattern, regex: true })).total;
   for (const [mix, { target, patterns }] of Object.entries(MIXES)) {
     for (const pattern of patterns) {
@@ -88,7 +89,8 @@ async function* search(server: Server, folder: string, zoektUrl: string | undefi
 
   await api.retrieve({ space_id, query: 'kmalloc' });
   await api.symbol({ space_id, name: 'tcp_rearm_rto' });
-  const { text = 0, ...indexes } = await server.cachedBytes();
+  // A merge is a second copy of its segments' word indexes.
+  const { text = 0, merged: _, ...indexes } = await server.cachedBytes();
   const sides = [Object.values(indexes).reduce((sum, bytes) => sum + bytes, 0) / 2 ** 20, text / 2 ** 20] as const;
   yield {
     measure: `All index bytes (${Object.keys(indexes).join(', ')}), against the text`,

@@ -2,7 +2,16 @@ import { mkdir, readdir, stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Api } from '@keystone/client';
-import { freePort, type ServerProcess, serverProcess, signIn } from '@keystone/testkit';
+import {
+  addPerson,
+  type Env,
+  freePort,
+  type Person,
+  type ServerProcess,
+  serverProcess,
+  signIn,
+} from '@keystone/testkit';
+import { cacheFilled } from './cache-filled.ts';
 
 const OPERATOR = { email: 'operator@example.com', password: 'only for a benchmark on loopback' };
 const POLL_MS = 250;
@@ -10,13 +19,15 @@ const POLL_MS = 250;
 /** An embedded server with default settings. Its data folder may hold the index of an earlier run. */
 export class Server {
   readonly api: Api;
+  readonly #operator: Person;
   readonly #process: ServerProcess;
-  readonly #dataDir: string;
+  readonly cacheFolder: string;
 
-  private constructor(api: Api, process: ServerProcess, dataDir: string) {
-    this.api = api;
+  private constructor(operator: Person, process: ServerProcess, dataDir: string) {
+    this.api = operator.api;
+    this.#operator = operator;
     this.#process = process;
-    this.#dataDir = dataDir;
+    this.cacheFolder = join(dataDir, 'cache');
   }
 
   /** `entry` is the built command of another version of Keystone. */
@@ -31,7 +42,7 @@ export class Server {
     };
     const process = serverProcess(await freePort(), [], env, join(dataDir, 'server.log'), entry);
     await process.start();
-    return new Server((await signIn(process.url, OPERATOR)).api, process, dataDir);
+    return new Server(await signIn(process.url, OPERATOR), process, dataDir);
   }
 
   /** Gives the id of the folder's space once it is indexed. */
@@ -47,15 +58,40 @@ export class Server {
     return source.space_id;
   }
 
-  /** The bytes of each kind of part that queries have brought into the disk cache. */
+  /** Someone else, who reads this space. */
+  async newReader(space_id: string): Promise<Api> {
+    const { id, api } = await addPerson(this.#operator, 'reader');
+    await this.api.setGrant({ space_id, principal_id: id, role: 'reader' });
+    return api;
+  }
+
+  get pid(): number {
+    return this.#process.pid() as number;
+  }
+
+  async synced(): Promise<void> {
+    do await sleep(4 * POLL_MS);
+    while ((await this.api.listSources({})).items.some(({ status }) => status === 'queued' || status === 'indexing'));
+  }
+
+  cacheFilled(): Promise<void> {
+    return cacheFilled(this.#process.url);
+  }
+
+  /** The bytes of each kind of part in the disk cache. */
   async cachedBytes(): Promise<Record<string, number>> {
-    const folder = join(this.#dataDir, 'cache');
+    const folder = this.cacheFolder;
     const bytes: Record<string, number> = {};
     for (const name of await readdir(folder)) {
       const part = extname(name).slice(1);
       bytes[part] = (bytes[part] ?? 0) + (await stat(join(folder, name))).size;
     }
     return bytes;
+  }
+
+  /** After `stop`. The same sign-in goes on working. */
+  restart(env?: Env): Promise<void> {
+    return this.#process.start(env);
   }
 
   stop(): Promise<void> {

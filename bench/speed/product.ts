@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContextAnswer } from '@keystone/contracts';
 import {
@@ -12,6 +11,7 @@ import {
 } from '@keystone/testkit';
 import { Pool } from 'undici';
 import type { Corpus } from './corpus.ts';
+import { peakMegabytes } from './timing.ts';
 
 const POLL_MS = 20;
 
@@ -73,10 +73,8 @@ export class Product {
     return response.body.json();
   }
 
-  /** Of the server and its threads, since it started. Linux only. */
-  async peakMegabytes(): Promise<number> {
-    const status = await readFile(`/proc/${this.deployment.processes[0]?.pid()}/status`, 'utf8');
-    return Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) / 1024;
+  peakMegabytes(): Promise<number> {
+    return peakMegabytes(this.deployment.processes[0]?.pid());
   }
 
   async stop(): Promise<void> {

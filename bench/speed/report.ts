@@ -4,7 +4,7 @@ export interface Ratio {
   sides: readonly [number, number];
   unit: string;
   /** The most that the ratio may be, or with `atLeast` the least. */
-  target: number;
+  target?: number;
   atLeast?: true;
 }
 
@@ -15,7 +15,7 @@ export const TABLE_HEAD = '| Measure | Figures | Ratio | Target |\n|---|---|---|
 
 export function tableRow({ measure, sides: [first, second], unit, target, atLeast }: Ratio): string {
   const ratio = first / second;
-  const met = atLeast ? ratio >= target : ratio <= target;
-  const verdict = `${atLeast ? '≥' : '≤'} ${times(target)}, ${met ? 'met' : 'missed'}`;
+  const met = target !== undefined && (atLeast ? ratio >= target : ratio <= target);
+  const verdict = target === undefined ? '' : `${atLeast ? '≥' : '≤'} ${times(target)}, ${met ? 'met' : 'missed'}`;
   return `| ${measure} | ${figure(first)} against ${figure(second)} ${unit} | ${times(ratio)} | ${verdict} |`;
 }

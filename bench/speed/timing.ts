@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const BYSTANDER_PAUSE_MS = 30;
@@ -42,8 +43,8 @@ export function medians(pairs: readonly Pair[]): [number, number] {
   return [of(0), of(1)];
 }
 
-/** The p95 of someone who asks these queries in turn, with a pause after each, until the work ends. */
-export async function p95While(work: Promise<unknown>, queries: readonly string[], ask: Side): Promise<number> {
+/** The times of someone who asks these queries in turn, with a pause after each, until the work ends. */
+export async function timesWhile(work: Promise<unknown>, queries: readonly string[], ask: Side): Promise<number[]> {
   const times: number[] = [];
   let done = false;
   const ended = work.finally(() => (done = true));
@@ -52,5 +53,14 @@ export async function p95While(work: Promise<unknown>, queries: readonly string[
     await sleep(BYSTANDER_PAUSE_MS);
   }
   await ended;
-  return percentile(times, 0.95);
+  return times;
+}
+
+export async function p95While(work: Promise<unknown>, queries: readonly string[], ask: Side): Promise<number> {
+  return percentile(await timesWhile(work, queries, ask), 0.95);
+}
+
+/** The peak resident size of a process and its threads, since it started. Linux only. */
+export async function peakMegabytes(pid: number | undefined): Promise<number> {
+  return Number(/VmHWM:\s*(\d+)/.exec(await readFile(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 }

@@ -82,8 +82,15 @@ export async function withTexts<Origin>(
   const places = new Map<string, number>();
   const found = passages.map((passage) => {
     const key = `${passage.searched}/${passage.file}`;
-    const { segment, members, origin: own } = request.segments[passage.searched] as SearchRequest<Origin>['segments'][number];
-    const { origin, firstFile } = members?.findLast((one) => one.firstFile <= passage.file) ?? { origin: own, firstFile: 0 };
+    const {
+      segment,
+      members,
+      origin: own,
+    } = request.segments[passage.searched] as SearchRequest<Origin>['segments'][number];
+    const { origin, firstFile } = members?.findLast((one) => one.firstFile <= passage.file) ?? {
+      origin: own,
+      firstFile: 0,
+    };
     const contentId = segment.contentId(passage.file);
     const place = places.get(key) ?? files.push({ origin, contentId, number: passage.file - firstFile }) - 1;
     places.set(key, place);

@@ -42,14 +42,16 @@ export async function findHits(
     return { path, visible: visible?.bytes, isDiscussion };
   });
   const ranking =
-    (stored && (await call.threads.run('rankStored', { ...asked, narrowing, segments: stored }, { owner: call.turnOwner }))) ??
+    (stored &&
+      (await call.threads.run('rankStored', { ...asked, narrowing, segments: stored }, { owner: call.turnOwner }))) ??
     (await call.inTurn(() => rankPassages({ ...asked, segments, meaning, filter })));
 
   const files = new Map<string, FileText | undefined>();
   const counts: Record<Level, number> = { organisation: 0, project: 0, personal: 0 };
   const passages = ranking.passages.filter(
     ({ searched }) =>
-      ++counts[(segments[searched]?.origin as Origin).source.space.level] <= call.settings.retrievalMaxPerLevel,
+      ++counts[(segments[searched] as { origin: Origin }).origin.source.space.level] <=
+      call.settings.retrievalMaxPerLevel,
   );
   const hits = await withTexts<Origin>(
     { ...ranking, passages },

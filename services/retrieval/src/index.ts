@@ -33,7 +33,9 @@ export async function createService(context: Context): Promise<Service<Retrieval
   const model = await EmbeddingModel.open(context, 'answering');
   const { memoryBytes, diskBytes } = await cacheSizes(settings);
   const half = Math.ceil(memoryBytes / 2);
-  const disk = new DiskCache(join(settings.dataDir, 'cache'), diskBytes, (bytes) => context.storage.refusal('files', bytes));
+  const disk = new DiskCache(join(settings.dataDir, 'cache'), diskBytes, (bytes) =>
+    context.storage.refusal('files', bytes),
+  );
   const segments = new SegmentCache(context, disk, half);
   const texts = new TextCache(db, segments, half);
   const shares = new ShareCache(db, Math.ceil(half / 4));

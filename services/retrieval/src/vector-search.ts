@@ -37,7 +37,11 @@ export class VectorSearch {
   }
 
   /** Never throws, and never takes longer than the setting allows. The vectors are in the order of `indexes`. */
-  async meaningOf(query: Redacted, scope: Scope, indexes: readonly WordIndex[]): Promise<{ meaning?: Meaning; notices: Notice[] }> {
+  async meaningOf(
+    query: Redacted,
+    scope: Scope,
+    indexes: readonly WordIndex[],
+  ): Promise<{ meaning?: Meaning; notices: Notice[] }> {
     const { isOn, embedder } = this.model;
     if (!isOn || scope.segments.every(({ shared }) => shared) || !asksByMeaning(query)) return { notices: [] };
     if (!embedder || Date.now() < this.#restingUntil) return { notices: [UNAVAILABLE] };

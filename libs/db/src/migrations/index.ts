@@ -31,12 +31,12 @@ import connectionContent from './0110-connection-content.ts';
 import connectors from './0111-connectors.ts';
 import openRepositories from './0115-open-repositories.ts';
 import usageCounts from './0120-usage-counts.ts';
+import segmentsVersion from './0125-segments-version.ts';
 import deletedSources from './0130-deleted-sources.ts';
 import membersSpaces from './0150-members-spaces.ts';
 import grantRequests from './0151-grant-requests.ts';
 import responsiblePeople from './0160-responsible-people.ts';
 import secondFactors from './0161-second-factors.ts';
-import segmentsVersion from './0125-segments-version.ts';
 
 /** SQL by name, run in the order of the names. A released migration is never edited: add another. */
 export const migrations: Readonly<Record<string, string>> = {

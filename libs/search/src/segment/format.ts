@@ -106,7 +106,8 @@ export function readTables(blob: Uint8Array, verified: boolean): Tables {
   const lengths = [...header.subarray(CHECKSUM_WORD + 1)];
   const sizeBefore = (table: number): number =>
     lengths.slice(0, table).reduce((sum, length) => sum + padded(length), HEADER_WORDS * 4);
-  const isWhole = sizeBefore(ORDER.length) === bytes.length && (verified || header[CHECKSUM_WORD] === checksumOf(bytes));
+  const isWhole =
+    sizeBefore(ORDER.length) === bytes.length && (verified || header[CHECKSUM_WORD] === checksumOf(bytes));
   if (header[0] !== MAGIC || header[1] !== INDEX_FORMAT || !isWhole) {
     throw new Error(`This is not a whole index segment of format ${INDEX_FORMAT}. Sync its source to rebuild it.`);
   }

@@ -31,7 +31,9 @@ t.test('a merged segment ranks as its members do, with masks and with vectors fo
     const segment = openSegment(mergeSegments(apart.map((one) => one.segment)));
     const merged = [{ segment, origin: 0, members, visible: maskOf(groups.flat()) }];
     const vectors = apart.map((one, place) => (place === 2 ? undefined : vectorsOf(one.segment)));
-    const runs = members.flatMap(({ firstFile }, place) => (vectors[place] ? { firstFile, vectors: vectors[place] } : []));
+    const runs = members.flatMap(({ firstFile }, place) =>
+      vectors[place] ? { firstFile, vectors: vectors[place] } : [],
+    );
     const loadTexts = async (wanted) => wanted.map(({ origin, number }) => groups[origin][number].text);
 
     for (const query of QUERIES) {

@@ -44,6 +44,8 @@ export async function storedTexts(db: Db, segmentId: string): Promise<StoredText
     .where('segment_id', '=', segmentId)
     .execute();
   return rows.length > 0
-    ? inFileOrder(rows).flatMap((row) => (row.content_id === null ? [] : { text: row.text ?? '', locators: row.locators }))
+    ? inFileOrder(rows).flatMap((row) =>
+        row.content_id === null ? [] : { text: row.text ?? '', locators: row.locators },
+      )
     : undefined;
 }

@@ -82,7 +82,10 @@ t.test('a part is fetched once, outlives a restart, and is fetched again if its 
 
 t.test('a file that is cut short while it is mapped is fetched again, for this thread and for workers', async (t) => {
   const { segments } = start(await tempFolder(t));
-  const read = async () => [(await segments.part(['kept'], 'large'))[0], readPart((await segments.paths(['kept'], 'large'))[0])];
+  const read = async () => [
+    (await segments.part(['kept'], 'large'))[0],
+    readPart((await segments.paths(['kept'], 'large'))[0]),
+  ];
   await read();
   await truncate((await segments.paths(['kept'], 'large'))[0]);
   for (const bytes of await read()) t.ok(large.equals(bytes));

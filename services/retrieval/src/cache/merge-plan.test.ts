@@ -14,7 +14,11 @@ const plan = (live, ...merges) =>
 
 t.test('segments are merged in even runs, each of one group', async (t) => {
   const [team, secret] = [some('a', 90), some('b', 20, { group: 'confidential' })];
-  const left = [...some('c', 15, { group: 'few' }), ...some('d', 30, { bytes: 900 }), ...some('e', 1, { bytes: 40 * MB })];
+  const left = [
+    ...some('c', 15, { group: 'few' }),
+    ...some('d', 30, { bytes: 900 }),
+    ...some('e', 1, { bytes: 40 * MB }),
+  ];
   t.same(plan([...team, ...left, ...secret]).make, [ids(team.slice(0, 45)), ids(team.slice(45)), ids(secret)]);
 });
 

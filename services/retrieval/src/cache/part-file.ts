@@ -52,7 +52,8 @@ export async function checkPartFile(path: string, thorough = false): Promise<Par
     const length = size - TRAILER_BYTES;
     if (length < 0) return undefined;
     const { buffer: trailer } = await file.read(Buffer.alloc(TRAILER_BYTES), 0, TRAILER_BYTES, length);
-    if (!thorough && size >= LARGE_BYTES && trailer.readUInt32LE(4) * 1000 === mtimeMs) return { size, verified: false };
+    if (!thorough && size >= LARGE_BYTES && trailer.readUInt32LE(4) * 1000 === mtimeMs)
+      return { size, verified: false };
     return trailer.readUInt32LE(0) === (await checksumOf(file, length)) ? { size, verified: true } : undefined;
   } catch {
     return undefined;

@@ -56,7 +56,11 @@ export class Preloader {
   async #catchUp(): Promise<void> {
     const { db, disk } = this.#parts;
     await this.#mergeWanted();
-    const sources = await db.selectFrom('sources').select(['id', 'segments_version']).where('hidden', '=', false).execute();
+    const sources = await db
+      .selectFrom('sources')
+      .select(['id', 'segments_version'])
+      .where('hidden', '=', false)
+      .execute();
     const changed = sources.flatMap(({ id, segments_version }) => (this.#seen.get(id) === segments_version ? [] : id));
     // A source that fails is left to the requests that need it, and is not tried again and again.
     this.#seen = new Map(sources.map(({ id, segments_version }) => [id, segments_version]));
@@ -84,7 +88,9 @@ export class Preloader {
   async #live(sourceId: string): Promise<Mergeable[]> {
     const { rows } = await sql<Mergeable>`
       select id, octet_length(data) as bytes, concat_ws(' ', classification, content_kind, pooled) as "group"
-      from segments where source_id = ${sourceId} and live and format = ${INDEX_FORMAT} order by id`.execute(this.#parts.db);
+      from segments where source_id = ${sourceId} and live and format = ${INDEX_FORMAT} order by id`.execute(
+      this.#parts.db,
+    );
     return rows;
   }
 

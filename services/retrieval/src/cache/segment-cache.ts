@@ -52,7 +52,8 @@ export class SegmentCache {
     diskLimit.set(disk.maxBytes);
     this.#open = new BatchCache(
       maxBytes,
-      ({ bytes, mapped, files }) => (mapped ? LARGE_BYTES : bytes.length) + (files ? bytes.length * 2 : 0) + ENTRY_BYTES,
+      ({ bytes, mapped, files }) =>
+        (mapped ? LARGE_BYTES : bytes.length) + (files ? bytes.length * 2 : 0) + ENTRY_BYTES,
     );
   }
 
@@ -118,7 +119,8 @@ export class SegmentCache {
 
   #fetchOnce(id: string, name: string, isAwaited: boolean): Promise<Fetched> {
     const key = `${id}.${name}`;
-    const fetching = this.#fetching.get(key) ?? this.#fetch(id, name, isAwaited).finally(() => this.#fetching.delete(key));
+    const fetching =
+      this.#fetching.get(key) ?? this.#fetch(id, name, isAwaited).finally(() => this.#fetching.delete(key));
     this.#fetching.set(key, fetching);
     return fetching;
   }
@@ -136,7 +138,8 @@ export class SegmentCache {
       return { path: await this.#disk.put(key, stored.length, (path) => writePartFile(path, stored)) };
     } catch (error) {
       // A full disk is logged once, where it is found.
-      if (!hasCode(error, 'storage.full')) this.#context.log.warn({ err: error }, 'the disk cache could not be written');
+      if (!hasCode(error, 'storage.full'))
+        this.#context.log.warn({ err: error }, 'the disk cache could not be written');
       // The copy is aligned for typed arrays, as a file's bytes are.
       return { bytes: new Uint8Array(stored), error };
     }
@@ -161,7 +164,9 @@ export class SegmentCache {
     const [onDisk, merged] = [names.filter((name) => !name.includes(MERGED_SUFFIX)), merges.all];
     const inMemory = this.#open.entries().map(([key]) => key);
     const members = merged.flatMap((merge) => merge.members.map(({ id }) => id));
-    const { unused, deleted } = await this.#notLive([...new Set([...[...onDisk, ...inMemory].map(segmentOf), ...members])]);
+    const { unused, deleted } = await this.#notLive([
+      ...new Set([...[...onDisk, ...inMemory].map(segmentOf), ...members]),
+    ]);
     // A request in flight may still hold the path of a retired segment, so its files stay until its row goes.
     await disk.remove(onDisk.filter((key) => deleted.has(segmentOf(key))));
     await merges.remove(merged.filter((merge) => merge.members.some(({ id }) => deleted.has(id))));

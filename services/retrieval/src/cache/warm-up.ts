@@ -1,4 +1,4 @@
-import { countTokens, rankPassages } from '@keystone/search';
+import { rankPassages } from '@keystone/search';
 import type { Merge } from './merges.ts';
 import { readAhead } from './open-part.ts';
 
@@ -19,6 +19,5 @@ export function warmUp(merges: readonly Merge[]): void {
   }
   for (const query of QUERIES) {
     rankPassages({ query, segments, limit: 30 });
-    countTokens(query);
   }
 }

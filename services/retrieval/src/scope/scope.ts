@@ -234,7 +234,9 @@ export class Scope implements ScopeContents {
     const loaded = await this.#caches.texts.get(
       indexed.map(({ origin, contentId, number }) => {
         const isCurrent = number !== undefined && 'id' in origin && !origin.stale;
-        const at = isCurrent ? { segmentId: origin.id, number, dlpVersion: policyVersion(origin.source.dlp) } : undefined;
+        const at = isCurrent
+          ? { segmentId: origin.id, number, dlpVersion: policyVersion(origin.source.dlp) }
+          : undefined;
         return { source: origin.source, contentId, at };
       }),
     );

@@ -84,7 +84,10 @@ export async function loadSources({ db }: Pick<Call, 'db'>, spaces: readonly { i
   const spaceIds = spaces.map(({ id }) => id);
   const known: Lists = new Map(spaceIds.flatMap((id) => [...(listsBySpace.get(id) ?? [])]));
   const read = await selectSources(db, spaceIds, [...known.keys()]);
-  const rows = read.map((row) => ({ ...row, segments: row.segments ?? (known.get(row.version) as SourceRow['segments']) }));
+  const rows = read.map((row) => ({
+    ...row,
+    segments: row.segments ?? (known.get(row.version) as SourceRow['segments']),
+  }));
   const long = rows.filter(({ segments }) => segments.length >= LONG_LIST);
   for (const changed of new Set(long.flatMap(({ space_id, version }) => (known.has(version) ? [] : space_id)))) {
     const ofSpace = long.filter(({ space_id }) => space_id === changed);
