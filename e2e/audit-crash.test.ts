@@ -71,9 +71,10 @@ t.test('audit verify fails on an edited row, and queries expire with age', async
   const { dataDir, databaseUrl: url } = deployment;
   const database = await openDatabase({ url, dataDir, poolSize: 1, onError: t.threw });
   await database.pool.query(`update evidence_texts set value = '"harmless"' where name = 'query'`);
-  await database.pool.query(`update evidence_records set time = time - interval '3 days' where organisation_id = $1`, [
-    aged.id,
-  ]);
+  await database.pool.query(
+    `update evidence_texts set time = time - interval '3 days' where log = (select number from evidence_logs where organisation_id = $1)`,
+    [aged.id],
+  );
   await database.close();
   if (topology === 'embedded') await startAll();
   t.match(await runCli(['audit', 'verify'], { as: owner }), {

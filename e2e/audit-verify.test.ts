@@ -177,19 +177,18 @@ t.test('an edit to any stored column fails verification, even for a viewer who m
 
   const edits = {
     evidence_records: {
-      leaf: "replace(leaf, 'editor', 'other')",
+      leaf: "replace(leaf, 'space', 'other')",
+      packed: 'set_byte(packed, length(packed) - 1, get_byte(packed, length(packed) - 1) # 1)',
+      index: 'index + 1000',
       hashes: "hashes || '\\x00'::bytea",
       id: "id || 'x'",
       type: "type || 'x'",
       time: "time - interval '1 day'",
       attribution_id: 'null',
-      client: 'null',
-      latency_ms: '-1',
-      tokens_used: '0',
-      redactions: '9',
       tags: "'{}'",
     },
-    evidence_texts: { value: `'"x"'`, salt: "'x'", name: "name || 'x'", owners: "'{}'" },
+    evidence_texts: { value: `'"x"'`, salt: "'x'", name: "name || 'x'", owners: "'{}'", time: "'2999-01-01'" },
+    evidence_terms: { term: "replace(term, 'client:editor', 'client:other')" },
     evidence_files: {
       path: "'x'",
       salt: "'x'",
@@ -205,8 +204,10 @@ t.test('an edit to any stored column fails verification, even for a viewer who m
       checkpoint: "replace(checkpoint, 'keystone', 'k')",
     },
   };
-  const ours = `where organisation_id = '${org.id}'`;
+  const ofOrganisation = `where organisation_id = '${org.id}'`;
+  const ofLog = `where log = (select number from evidence_logs ${ofOrganisation})`;
   for (const [table, columns] of Object.entries(edits)) {
+    const ours = /records|texts|terms/.test(table) ? ofLog : ofOrganisation;
     await database.query(`create temporary table kept as select * from ${table} ${ours}`);
     for (const [column, value] of Object.entries(columns)) {
       await database.query(`update ${table} set ${column} = ${value} ${ours}`);
@@ -214,13 +215,13 @@ t.test('an edit to any stored column fails verification, even for a viewer who m
       await database.query(
         table === 'evidence_logs'
           ? `update ${table} set ${column} = (select ${column} from kept) ${ours}`
-          : `delete from ${table} ${ours}; insert into ${table} select * from kept`,
+          : `delete from ${table} ${ours}; insert into ${table} overriding system value select * from kept`,
       );
     }
     await database.query('drop table kept');
     t.equal(await check(), 'verified', `${table} restored`);
   }
 
-  await database.query(`update evidence_logs set frontier = sha256(frontier) ${ours}`);
+  await database.query(`update evidence_logs set frontier = sha256(frontier) ${ofOrganisation}`);
   t.equal(await outcome(api.rotateEvidenceKey()), '500 evidence.damaged', 'a rewritten head is never signed');
 });

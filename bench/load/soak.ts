@@ -13,7 +13,9 @@ async function evidenceBytes({ databaseUrl }: Deployment): Promise<number> {
   const client = new pg.Client(databaseUrl);
   await client.connect();
   const { rows } = await client
-    .query(`select pg_total_relation_size('evidence_records') + pg_total_relation_size('evidence_texts') as bytes`)
+    .query(
+      `select sum(pg_total_relation_size('evidence_' || name)) as bytes from unnest('{records,texts,terms}'::text[]) name`,
+    )
     .finally(() => client.end());
   return Number(rows[0].bytes);
 }

@@ -9,7 +9,8 @@ export async function multiplyOutbox(database: pg.Client, records: number): Prom
     `with real as (select * from evidence_outbox where body like '%"type":"context_attribution"%'),
       copies as materialized (
         select real.*, gen_random_uuid()::text as new_id
-        from generate_series(1, (select $1 / count(*) from real)), real
+        from generate_series(1, (select $1 / count(*) from real)) as copy, real
+        order by copy, position
         limit greatest(0, $1 - (select count(*) from real)))
     insert into evidence_outbox (id, organisation_id, body)
     select new_id, organisation_id, replace(body, id, new_id) from copies`,

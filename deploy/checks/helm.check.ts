@@ -88,6 +88,22 @@ t.test("the Ingress passes ingress-nginx's check of path types", async (t) => {
   }
 });
 
+t.test('only the attribution worker gets the archive, and a folder needs a claim', async (t) => {
+  async function podsWith(choice) {
+    const all = parseAllDocuments(await tool('helm', ['template', CHART, ...flags, '--set', `archive.${choice}`]));
+    return all.flatMap((one) => {
+      const { volumes, containers } = one.toJS()?.spec?.template?.spec ?? {};
+      const location = containers?.[0].env.find(({ name }) => name === 'KEYSTONE_ARCHIVE')?.value;
+      const volume = containers?.[0].volumeMounts.find(({ mountPath }) => mountPath === location)?.name;
+      const claim = volumes?.find(({ name }) => name === volume)?.persistentVolumeClaim.claimName;
+      return location ? [[containers[0].args.at(-1), location, claim]] : [];
+    });
+  }
+  t.same(await podsWith('url=s3://audit/keystone'), [['attribution-worker', 's3://audit/keystone', undefined]]);
+  t.same(await podsWith('existingClaim=audit'), [['attribution-worker', '/archive', 'audit']]);
+  await t.rejects(podsWith('url=/data/archive'), /existingClaim for a folder/);
+});
+
 t.test("the pods' commands and variables start a deployment that answers", async (t) => {
   const postgres = await startPostgres();
   t.teardown(() => postgres.stop());

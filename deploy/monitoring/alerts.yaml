@@ -66,6 +66,12 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Records wait over a minute to be sealed. Check attribution-worker.
+      - alert: KeystoneArchiveFailing
+        expr: max(keystone_archives_failing) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The evidence archive cannot be written or read. Run keystone doctor where attribution-worker runs.
       - alert: KeystoneSourcesFailed
         expr: max(keystone_sources{status="failed"}) > 0
         for: 1h

@@ -10,6 +10,16 @@ settings:
   # Time for the ingress controller to hear that a pod is going.
   KEYSTONE_DRAIN_SECONDS: 10
 
+# Where old evidence moves to. Set one of `url` and `existingClaim`, or neither to keep it all in Postgres.
+archive:
+  # s3://BUCKET/PREFIX or https://HOST/BUCKET/PREFIX. The Secret then holds KEYSTONE_ARCHIVE_ACCESS_KEY_ID and
+  # KEYSTONE_ARCHIVE_SECRET_ACCESS_KEY.
+  url: ""
+  region: us-east-1
+  # A ReadWriteMany claim, which every attribution-worker mounts.
+  existingClaim: ""
+  afterDays: 90
+
 image:
   repository: keystone
   # Defaults to the chart's appVersion.

@@ -16,6 +16,16 @@ export const RecordedPassage = z.object({
 });
 export type RecordedPassage = z.infer<typeof RecordedPassage>;
 
+export interface ReleasedLines {
+  space_id: string;
+  source_id: string;
+  path: string;
+  /** Null for the default ref. A ref whose name has been erased is given as its commit. */
+  ref: string | null;
+  start_line: number;
+  end_line: number;
+}
+
 /** Each type of record adds fields of its own. */
 export const EvidenceRecord = z.looseObject({
   index: z.int(),

@@ -78,12 +78,7 @@ interface Published {
   // By collaboration.
   work_records: View<'work_records'>;
   webhooks: View<'webhooks', 'id' | 'organisation_id' | 'sealed_url' | 'responsible_id'>;
-  // By the attribution worker, so that a handoff can replay an answer.
-  evidence_outbox: View<'evidence_outbox'>;
-  evidence_records: View<'evidence_records'>;
-  evidence_texts: View<'evidence_texts', 'organisation_id' | 'index' | 'name' | 'value'>;
-  evidence_files: View<'evidence_files'>;
-  // So that identity can list what a leaver leaves behind.
+  // By the attribution worker, so that identity can list what a leaver leaves behind.
   evidence_settings: View<'evidence_settings', 'organisation_id' | 'sealed_webhook_url' | 'responsible_id'>;
 }
 
@@ -114,13 +109,7 @@ interface ReadBy {
     | 'reader_lists'
     | 'work_records';
   indexer: Directory | 'spaces';
-  retrieval:
-    | Index
-    | 'documents'
-    | 'reader_lists'
-    | 'grants'
-    | 'work_records'
-    | Exclude<`evidence_${string}` & keyof Published, 'evidence_settings'>;
+  retrieval: Index | 'documents' | 'reader_lists' | 'grants' | 'work_records';
   'context-agent': Directory | 'spaces' | 'embedding_model';
   collaboration: Directory | 'spaces' | 'dlp_policies' | 'sources' | 'source_files' | 'documents' | 'reader_lists';
   'mcp-gateway': never;

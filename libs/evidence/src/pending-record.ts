@@ -88,8 +88,43 @@ export interface OutboxRow {
 /** Matches the JSON escapes of a NUL, which Postgres refuses, and of a lone surrogate, which RFC 8785 refuses. */
 const UNSEALABLE = /\\\\|\\u(?:0000|d[89a-f]..)/g;
 
+type Place = Pick<PendingPassage, 'space_id' | 'source_id' | 'commit' | 'classification'>;
+type Released = [place: number, path: string, start: number, end: number, redactions: number, sha256: string];
+
+/** The passages of an answer mostly share their place, so a body gives each place once. 0.1.0 wrote `passages`. */
+interface Body extends PendingRecord {
+  places?: Place[];
+  released?: Released[];
+}
+
+function bodyOf({ facts, erasable, passages }: PendingRecord): Body {
+  if (!passages) return { facts, erasable };
+  const places: Place[] = [];
+  const numbers = new Map<string, number>();
+  const released = passages.map((passage): Released => {
+    const { space_id, source_id, commit, classification } = passage;
+    const key = `${space_id} ${source_id} ${commit} ${classification}`;
+    const place = numbers.get(key) ?? places.push({ space_id, source_id, commit, classification }) - 1;
+    numbers.set(key, place);
+    return [place, passage.path, passage.start_line, passage.end_line, passage.redactions, passage.text_sha256];
+  });
+  return { facts, erasable, places, released };
+}
+
 export function outboxRow(record: PendingRecord): OutboxRow {
   const { id, organisation_id } = record.facts;
-  const body = JSON.stringify(record).replace(UNSEALABLE, (found) => (found === '\\\\' ? found : '\uFFFD'));
+  const body = JSON.stringify(bodyOf(record)).replace(UNSEALABLE, (found) => (found === '\\\\' ? found : '\uFFFD'));
   return { id, organisation_id, body };
+}
+
+/** The record in a row of the outbox. */
+export function readOutboxRow(row: { body: string; document_ids: (string | null)[] | null }): PendingRecord {
+  const { facts, erasable, places = [], released, passages: written } = JSON.parse(row.body) as Body;
+  const passages =
+    released?.map(([place, path, start_line, end_line, redactions, text_sha256]): PendingPassage => {
+      const { space_id, source_id, commit, classification } = places[place] as Place;
+      return { space_id, source_id, commit, classification, path, start_line, end_line, redactions, text_sha256 };
+    }) ?? written;
+  for (const [at, passage] of (passages ?? []).entries()) passage.document_id = row.document_ids?.[at] ?? undefined;
+  return { facts, erasable, passages };
 }

@@ -50,8 +50,8 @@ function writerFor(db: AnyDb): (row: OutboxRow) => Promise<void> {
 
 function pendingPassage(passage: ReleasedPassage): PendingPassage {
   const { space_id, source_id, path, start_line, end_line, classification, redactions } = passage;
-  const place = { space_id, source_id, path, start_line, end_line, commit: passage.commit ?? null };
-  return { ...place, classification, redactions, text_sha256: sha256(passage.text) };
+  const [commit, text_sha256] = [passage.commit ?? null, sha256(passage.text)];
+  return { space_id, source_id, path, start_line, end_line, commit, classification, redactions, text_sha256 };
 }
 
 /** The INSERT itself looks the ids up, because a document can be renamed before its record is sealed. */

@@ -6,7 +6,7 @@ export { anonymousCaller, bearerOf, clientName, identify, SESSION_COOKIE, tokenO
 export { parseJson, storableText } from './json.ts';
 export { type KeyFacts, keyFacts } from './key-facts.ts';
 export { spendKeyRate } from './key-rate.ts';
-export { contains, type PageRequest, pageOfRows } from './paging.ts';
+export { contains, cursorAt, keysOf, type PageRequest, pageOfRows } from './paging.ts';
 export { addressOf, type Peers } from './peers.ts';
 export { asRefusal } from './problems.ts';
 export { CONTEXT_SCOPE, publicUrlFor, RESOURCE_METADATA_PATH, signInChallenge } from './resource-metadata.ts';

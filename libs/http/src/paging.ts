@@ -8,7 +8,9 @@ export interface PageRequest {
   cursor?: string;
 }
 
-function keysOf(cursor: string, length: number): string[] {
+export const cursorAt = (keys: string[]): string => Buffer.from(JSON.stringify(keys)).toString('base64url');
+
+export function keysOf(cursor: string, length: number): string[] {
   try {
     return z
       .array(z.string().transform(storableText))
@@ -48,7 +50,7 @@ export async function pageOfRows<Tables, From extends keyof Tables, Row, Item>(
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     items: rows.slice(0, limit).map(({ page_key: _, ...row }) => present(row as Row)),
-    next_cursor: last ? Buffer.from(JSON.stringify(last.page_key)).toString('base64url') : null,
+    next_cursor: last ? cursorAt(last.page_key) : null,
   };
 }
 

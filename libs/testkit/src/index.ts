@@ -26,6 +26,7 @@ export * from './people.ts';
 export * from './proxy.ts';
 export * from './real-services.ts';
 export * from './relay.ts';
+export * from './s3-store.ts';
 export * from './server-process.ts';
 export * from './small-disk.ts';
 export * from './sources.ts';

@@ -1,29 +1,24 @@
 import { KeystoneError } from '@keystone/contracts';
 import { withoutCredentials } from '@keystone/dlp';
-import { appendRecord, type PendingRecord } from '@keystone/evidence';
+import { appendRecord } from '@keystone/evidence';
 import { type Facts, inclusionPath, LINK, RETRIEVAL } from '@keystone/evidence/verify';
 import { sha256 } from '@keystone/runtime';
-import { sql } from 'kysely';
 import type { Call, Handler } from './context.ts';
-import { readProof } from './proofs.ts';
+import { proofFor } from './proofs.ts';
 import { linksOf } from './reading/links.ts';
 import { Names } from './reading/names.ts';
 import { type OpenedRecord, openRecords } from './reading/open-records.ts';
 import { openingsOf, present } from './reading/present.ts';
 import { actorName } from './reading/sentences.ts';
 import { SEAL_JOB } from './sealing/sealer.ts';
+import { findRecords } from './storage/find-records.ts';
+import { findRetrievals } from './storage/find-retrievals.ts';
 import { catchUp, headOf, type Worker } from './worker.ts';
 
-/** One SQL statement reads both the outbox and the log, so it finds the record even while it is being sealed. */
-async function findRetrieval({ db, caller }: Call, id: string): Promise<Facts> {
-  const { rows } = await sql<{ leaf: string | null; body: string | null }>`
-    select
-      (select leaf from evidence_records where id = ${id}),
-      (select body from evidence_outbox where id = ${id})`.execute(db);
-  const { leaf, body } = rows[0] ?? {};
-  const facts = leaf ? (JSON.parse(leaf) as Facts) : body ? (JSON.parse(body) as PendingRecord).facts : undefined;
-  if (facts?.type !== RETRIEVAL || facts.organisation_id !== caller.organisation_id)
-    throw new KeystoneError('context.attribution.not_found');
+async function findRetrieval(call: Call, id: string): Promise<Facts> {
+  const { pending, sealed } = await findRetrievals(call, [id]);
+  const facts = sealed[0] ?? pending[0]?.facts;
+  if (!facts) throw new KeystoneError('context.attribution.not_found');
   return facts;
 }
 
@@ -47,11 +42,8 @@ async function authoriseRetrieval(call: Call, id: string, orAction?: string): Pr
 
 async function openRetrieval(call: Call<Worker>, id: string): Promise<{ text: string; record: OpenedRecord }> {
   await catchUp(call);
-  const row = await call.db
-    .selectFrom('evidence_records')
-    .select('leaf')
-    .where('id', '=', id)
-    .executeTakeFirstOrThrow(() => new KeystoneError('evidence.damaged', 'The record could not be sealed.'));
+  const [row] = await findRecords(call, { types: [RETRIEVAL], attributionIds: [id] });
+  if (!row) throw new KeystoneError('evidence.damaged', 'The record could not be sealed.');
   const [record] = await openRecords(call, [row]);
   return { text: row.leaf, record: record as OpenedRecord };
 }
@@ -91,6 +83,6 @@ export const getReceipt: Handler<'getReceipt', Worker> = async (call, { attribut
     .limit(1)
     .executeTakeFirstOrThrow(() => new KeystoneError('evidence.damaged', 'The log has no key.'));
   const { index } = record.leaf;
-  const proof = await readProof(call, inclusionPath(index, size));
+  const proof = await proofFor(call, inclusionPath(index, size));
   return { index, leaf: text, ...openingsOf(record), proof, checkpoint, verifier_key };
 };

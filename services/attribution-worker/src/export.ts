@@ -1,90 +1,115 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { EvidenceRecordsTable } from '@keystone/db';
-import { ERASURE, type ExportLine, hashLeaf, ownersOfFile, ownersOfText } from '@keystone/evidence/verify';
+import { hasCode, type KeystoneError } from '@keystone/contracts';
+import { ERASURE, type ExportLine, HASH_BYTES, hashLeaf, type Leaf } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
+import { type ArchivedRecord, BUNDLE_COLUMNS, BUNDLE_SIZE, readBundle } from './archive/bundle.ts';
+import { type Summary, summaryOf } from './archive/summary.ts';
 import type { Call, Handler } from './context.ts';
-import { type OpenedRecord, openRecords } from './reading/open-records.ts';
+import { alteredColumns } from './reading/altered-columns.ts';
+import { openRecords } from './reading/open-records.ts';
 import { openingsOf } from './reading/present.ts';
-import { columnsOf } from './sealing/columns.ts';
 import { soundHead } from './sealing/with-log.ts';
+import { nativeSha256 } from './storage/leaf-text.ts';
+import { BULK_TYPES } from './storage/packing.ts';
+import { type Row, rowsBetween } from './storage/rows.ts';
 import { type Head, headOf, latestHead, type Worker } from './worker.ts';
 
-const PAGE = 500;
+/** Other people's requests wait while one part of the answer is made. */
+const PAGE = 64;
 
-type Row = EvidenceRecordsTable & { verifier_key: string | null; handover: string | null };
+type Exported = Row | ArchivedRecord;
 
-/** Whether the columns that are used to find, show and erase the record still agree with its leaf. */
-function agrees(row: Row, { leaf, texts, passages }: OpenedRecord): boolean {
-  const { hashes: _, leaf: __, handover: ___, verifier_key, ...columns } = row;
-  return (
-    isDeepStrictEqual(columns, columnsOf(leaf)) &&
-    (verifier_key === null || verifier_key === leaf.verifier_key) &&
-    texts.every(({ name, owners }) => isDeepStrictEqual(owners, ownersOfText(leaf, name))) &&
-    passages.every(
-      ({ passage, file }) =>
-        !file ||
-        (file.classification === passage.classification &&
-          isDeepStrictEqual(
-            ownersOfFile({ ...file, document_id: file.document_id ?? undefined }),
-            ownersOfFile(passage),
-          )),
-    )
-  );
-}
+const text = (...lines: ExportLine[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 
-async function linesOf(call: Call, rows: Row[], givenFiles: Set<string>): Promise<ExportLine[]> {
+async function linesOf(call: Call, rows: Exported[], givenFiles: Set<string>): Promise<ExportLine[]> {
   // An altered leaf may not even parse. It is exported as it is, for the verifier to refuse.
-  const intact = rows.filter(({ leaf, hashes }) => hashes.subarray(0, 32).equals(hashLeaf(leaf)));
-  const opened = new Map((await openRecords(call, intact)).map((record, at) => [intact[at], record]));
+  const intact = rows.filter(({ leaf, hashes }) => hashes.subarray(0, HASH_BYTES).equals(hashLeaf(leaf, nativeSha256)));
+  const records = await openRecords(call, intact);
+  const keys = await call.db
+    .selectFrom('evidence_keys')
+    .select(['index', 'verifier_key', 'handover'])
+    .where('organisation_id', '=', call.caller.organisation_id)
+    .where(sql<boolean>`index = any(${rows.map(({ index }) => index)})`)
+    .execute();
+  const altered = await alteredColumns(call, intact, records);
+  const opened = new Map(records.map((record, at) => [intact[at], record]));
   return rows.flatMap((row): ExportLine[] => {
     const record = opened.get(row);
+    const key = keys.find(({ index }) => index === row.index);
     const openings = record ? openingsOf(record, givenFiles) : { texts: {}, files: {} };
     const line = {
       leaf: row.leaf,
       hashes: row.hashes.toString('base64'),
       ...openings,
-      handover: row.handover ?? undefined,
+      handover: key?.handover ?? undefined,
     };
-    const fault = `The columns stored beside record ${row.index} have been altered.`;
-    return record && !agrees(row, record) ? [line, { fault }] : [line];
+    const agrees = !record || (!altered.has(record) && (!key || key.verifier_key === record.leaf.verifier_key));
+    return agrees ? [line] : [line, { fault: `The columns stored beside record ${row.index} have been altered.` }];
   });
 }
 
-function pageFrom({ db, caller }: Call, from: number, to: number): Promise<Row[]> {
-  return db
-    .selectFrom('evidence_records as r')
-    .leftJoin('evidence_keys as k', (on) =>
-      on.onRef('k.organisation_id', '=', 'r.organisation_id').onRef('k.index', '=', 'r.index'),
-    )
-    .selectAll('r')
-    .select(['k.verifier_key', 'k.handover'])
-    .where('r.organisation_id', '=', caller.organisation_id)
-    .where('r.index', '>=', from)
-    .where('r.index', '<', to)
-    .orderBy('r.index')
-    .execute();
+/** The records of the bundle at `first` that have left Postgres, and what is wrong with the bundle, if anything. */
+async function archivedFrom(call: Call, first: number): Promise<{ records: ArchivedRecord[]; fault?: string }> {
+  const { db, caller } = call;
+  const bundle = await db
+    .selectFrom('evidence_bundles')
+    .select([...BUNDLE_COLUMNS, 'earliest', 'latest', 'types', 'tags', sql<string[]>`keys::text[]`.as('keys')])
+    .where((where) => where.and({ organisation_id: caller.organisation_id, first }))
+    .executeTakeFirst();
+  if (!bundle) return { records: [] };
+  const all = await readBundle(call, bundle);
+  const leaves = all.map(({ leaf }) => JSON.parse(leaf) as Leaf);
+  const records = all.filter((_, at) => BULK_TYPES.includes(`${leaves[at]?.type}`));
+  const { earliest, latest, types, tags, keys } = bundle;
+  const stored: Summary = { earliest, latest, types, tags, keys };
+  return isDeepStrictEqual(stored, await summaryOf(db, caller.organisation_id, leaves))
+    ? { records }
+    : { records, fault: `The columns stored beside the archived records from ${first} on have been altered.` };
 }
+
+/** The records from `from` up to `to`, which lie within one bundle. */
+async function* stretchOf(call: Call, from: number, to: number, givenFiles: Set<string>): AsyncGenerator<string> {
+  const held = await rowsBetween(call.db, call.caller.organisation_id, from, to);
+  const { records, fault } =
+    held.length === to - from
+      ? { records: [], fault: undefined }
+      : await archivedFrom(call, from - (from % BUNDLE_SIZE)).catch((error: unknown) => {
+          // The rest of a damaged log is still exported, to investigate it.
+          if (!hasCode(error, 'evidence.archive.damaged')) throw error;
+          return { records: [], fault: faultOf(error as KeystoneError) };
+        });
+  if (fault) yield text({ fault });
+  const moved = records.filter(({ index }) => index >= from && index < to);
+  const byIndex = new Map([...moved, ...held].map((row): [number, Exported] => [row.index, row]));
+  const rows = [...byIndex.values()].sort((a, b) => a.index - b.index);
+  for (let at = 0; at < rows.length; at += PAGE)
+    yield text(...(await linesOf(call, rows.slice(at, at + PAGE), givenFiles)));
+}
+
+const faultOf = ({ code, message }: KeystoneError): string => `${code}: ${message}`;
 
 async function beyond({ db }: Call, { organisation_id, size }: Head): Promise<{ erased: boolean; stray: boolean }> {
   const { rows } = await sql<{ erased: boolean; stray: boolean }>`
     select
-      exists (select from evidence_records r where r.organisation_id = l.organisation_id
+      exists (select from evidence_records where log = l.number
         and type = ${ERASURE} and index >= ${size} and index < l.size) as erased,
-      exists (select from evidence_records r where r.organisation_id = l.organisation_id and index >= l.size)
-        or exists (select from evidence_records r where r.organisation_id = l.organisation_id and index < 0) as stray
+      exists (select from evidence_records where log = l.number and index >= l.size)
+        or exists (select from evidence_records where log = l.number and index < 0) as stray
     from evidence_logs l where organisation_id = ${organisation_id}`.execute(db);
   return rows[0] ?? { erased: false, stray: false };
 }
 
-async function* exportFrom(call: Call, first: Head): AsyncGenerator<string> {
-  const text = (...lines: ExportLine[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+async function* partsFrom(call: Call, first: Head): AsyncGenerator<string> {
   const givenFiles = new Set<string>();
-  yield text({ format: 'keystone-evidence/1' });
   for (let head = first, next = 0; ; head = await headOf(call, head.organisation_id)) {
     while (next < head.size) {
-      const rows = await pageFrom(call, next, Math.min(next + PAGE, head.size));
-      yield text(...(await linesOf(call, rows, givenFiles)));
-      next = rows.length === 0 ? head.size : Math.min(next + PAGE, head.size);
+      const end = Math.min(next - (next % BUNDLE_SIZE) + BUNDLE_SIZE, head.size);
+      let found = false;
+      for await (const part of stretchOf(call, next, end, givenFiles)) {
+        found = true;
+        yield part;
+      }
+      next = found ? end : head.size;
     }
     // Text that was erased during the export is accounted for only by a later record, so the export continues to that
     // record.
@@ -97,8 +122,22 @@ async function* exportFrom(call: Call, first: Head): AsyncGenerator<string> {
   }
 }
 
-export const exportEvidence: Handler<'exportEvidence', Worker> = async (call) => ({
-  contentType: 'application/jsonl; charset=utf-8',
-  headers: { 'content-disposition': 'attachment; filename="keystone-evidence.jsonl"' },
-  body: exportFrom(call, await latestHead(call)),
-});
+export const exportEvidence: Handler<'exportEvidence', Worker> = async (call) => {
+  const parts = partsFrom(call, await latestHead(call));
+  // The archive holds the first records, so if it cannot be reached, that is the answer's status.
+  const opening = await parts.next();
+  async function* body(): AsyncGenerator<string> {
+    yield text({ format: 'keystone-evidence/1' }) + opening.value;
+    try {
+      yield* parts;
+    } catch (error) {
+      if (hasCode(error, 'evidence.archive.unavailable')) yield text({ fault: faultOf(error as KeystoneError) });
+      throw error;
+    }
+  }
+  return {
+    contentType: 'application/jsonl; charset=utf-8',
+    headers: { 'content-disposition': 'attachment; filename="keystone-evidence.jsonl"' },
+    body: body(),
+  };
+};

@@ -9,8 +9,8 @@ import { catchUp, type Worker } from './worker.ts';
 export const listExposure: Handler<'listExposure', Worker> = async (call, { path, since, until, ...rest }) => {
   await catchUp(call);
   const fileIds = await fileIdsAt(call, path, rest);
-  const query = withFiles(await selectRecords(call, { since, until }), fileIds);
-  const page = await pageOfRecords(call, query, { ...rest, order: 'newest' });
+  const selection = withFiles(await selectRecords(call, { since, until }), fileIds);
+  const page = await pageOfRecords(call, selection, { ...rest, order: 'newest' });
 
   const wanted = new Set<unknown>(fileIds);
   const ids = page.items.map(({ id }) => id);

@@ -1,4 +1,5 @@
 import { ERASURE_CHANNEL } from '@keystone/evidence';
+import { sweepArchives } from './archive/sweep.ts';
 import type { Context, Service } from './context.ts';
 import { sendNewCheckpoints, writeNewCheckpoints } from './publish.ts';
 import { expireAllQueries } from './retention.ts';
@@ -14,6 +15,7 @@ export async function createService(context: Context): Promise<Service<Worker>> 
   const { database, queue, settings, log } = context;
   const sealer = new Sealer(context);
   const seal = (organisationId: string): Promise<void> => sealer.seal(organisationId);
+  const stopping = new AbortController();
   let stopListening: (() => void) | undefined;
   return {
     own: { sealer },
@@ -22,6 +24,7 @@ export async function createService(context: Context): Promise<Service<Worker>> 
       queue.work<{ organisation_id: string }>(SEAL_JOB, (job) => seal(job.organisation_id), { concurrency: 2 });
       queue.sweep('evidence-seal', SEAL_SWEEP_MS, async () => forEachOrganisation(await sealer.waiting(), seal));
       queue.sweep('query-retention', RETENTION_SWEEP_MS, () => expireAllQueries(context));
+      queue.sweep('evidence-archive', settings.archiveSeconds * 1000, () => sweepArchives(context, stopping.signal));
 
       const { checkpointDir, checkpointSeconds } = settings;
       const everyMs = checkpointSeconds * 1000;
@@ -32,6 +35,9 @@ export async function createService(context: Context): Promise<Service<Worker>> 
         seal(organisationId).catch((err: unknown) => log.error({ err }, 'erasure failed, and the sweep will retry it'));
       });
     },
-    stop: () => stopListening?.(),
+    stop() {
+      stopping.abort();
+      stopListening?.();
+    },
   };
 }

@@ -5,6 +5,7 @@ import { exportEvidence } from './export.ts';
 import { listExposure } from './exposure.ts';
 import { getConsistencyProof, getInclusionProof } from './proofs.ts';
 import { downloadEvidenceRecords, listEvidenceRecords } from './records.ts';
+import { findReleasedLines } from './released-lines.ts';
 import { eraseEvidenceText } from './retention.ts';
 import * as settings from './settings.ts';
 import { streamEvidenceRecords } from './stream.ts';
@@ -16,6 +17,7 @@ export const handlers: Service<Worker>['handlers'] = {
   ...attributions,
   ...checkpoints,
   ...settings,
+  findReleasedLines,
   getInclusionProof,
   getConsistencyProof,
   listEvidenceRecords,

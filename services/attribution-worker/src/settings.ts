@@ -6,17 +6,25 @@ import { sendCheckpoint } from './publish.ts';
 import { expireQueries } from './retention.ts';
 import { catchUp, type Worker } from './worker.ts';
 
-export async function getEvidenceSettings({ db, caller, vault }: Call): Promise<Output<'getEvidenceSettings'>> {
+export async function getEvidenceSettings(call: Call): Promise<Output<'getEvidenceSettings'>> {
+  const { db, caller, vault, settings } = call;
+  const stored = await db
+    .selectFrom('evidence_archives')
+    .select(['size', 'error'])
+    .where('organisation_id', '=', caller.organisation_id)
+    .executeTakeFirst();
+  const archive = stored ?? (settings.archive ? { size: 0, error: null } : undefined);
   const row = await db
     .selectFrom('evidence_settings')
     .selectAll()
     .where('organisation_id', '=', caller.organisation_id)
     .executeTakeFirst();
-  if (!row) return { query_retention_days: null, webhook: null };
+  if (!row) return { query_retention_days: null, webhook: null, ...(archive && { archive }) };
   const { query_retention_days, sealed_webhook_url: url, webhook_size: delivered_size, webhook_error: error } = row;
   return {
     query_retention_days,
     webhook: url && { origin: new URL(vault.decrypt(url)).origin, delivered_size, error },
+    ...(archive && { archive }),
   };
 }
 

@@ -4,6 +4,7 @@ import { eventStream, renewed, type ServerEvent, spendKeyRate } from '@keystone/
 import type { Call, Handler } from './context.ts';
 import { presentForAudit } from './reading/present.ts';
 import { selectRecords } from './reading/select-records.ts';
+import { findRecords } from './storage/find-records.ts';
 import { headOf, latestHead, type Worker } from './worker.ts';
 
 const POLL_MS = 500;
@@ -21,8 +22,8 @@ async function* events(call: Call, filters: RecordFilters, from: number): AsyncG
       await setTimeout(POLL_MS, undefined, { signal }).catch(() => undefined);
       continue;
     }
-    const query = (await selectRecords(now, filters)).where('index', '>=', next).where('index', '<', size);
-    const records = await presentForAudit(now, await query.orderBy('index').limit(PAGE).execute());
+    const found = await findRecords(now, await selectRecords(now, filters), { from: next, to: size, limit: PAGE });
+    const records = await presentForAudit(now, found);
     for (const record of records) yield { event: 'record', id: `${record.index}`, data: JSON.stringify(record) };
     next = (records[PAGE - 1]?.index ?? size - 1) + 1;
   }

@@ -5,6 +5,10 @@ import { sql } from 'kysely';
 export interface Backlog {
   unsealed: number;
   oldestUnsealedSeconds: number;
+  archived: number;
+  /** The logs whose archive failed when it was last used, and why one of them did. */
+  archivesFailing: number;
+  archiveError: string | null;
   queued: number;
   indexing: number;
   ready: number;
@@ -22,6 +26,9 @@ export async function readBacklog(db: Db): Promise<Backlog> {
         from evidence_outbox
         where id = (select id from evidence_outbox order by position limit 1)
       ), 0) as "oldestUnsealedSeconds",
+      (select coalesce(sum(size), 0)::bigint from evidence_archives) as archived,
+      (select count(error) from evidence_archives) as "archivesFailing",
+      (select min(error) from evidence_archives) as "archiveError",
       count(*) filter (where status = 'queued') as queued,
       count(*) filter (where status = 'indexing') as indexing,
       count(*) filter (where status = 'ready') as ready,

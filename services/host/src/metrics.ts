@@ -70,6 +70,8 @@ async function currentState({ context, storage, peers, services, controlDb }: Me
   for (const name of SERVICE_NAMES) up.set({ keystone_service: name }, Number(!missing.includes(name)));
   gauge('sealing_backlog', 'Records that wait to be sealed').set(backlog.unsealed);
   gauge('sealing_age_seconds', 'How long the oldest of them has waited').set(backlog.oldestUnsealedSeconds);
+  gauge('archived_records', 'Records that are in the archive').set(backlog.archived);
+  gauge('archives_failing', 'Logs whose archive failed when it was last used').set(backlog.archivesFailing);
   gauge('sources_stale', 'Sources that serve an old index because their syncs fail').set(backlog.stale);
   gauge('sources_purging', 'Deleted sources whose content is still being removed').set(backlog.purging);
   const sources = gauge('sources', 'Git and folder sources', 'status');

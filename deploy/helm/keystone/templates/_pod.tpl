@@ -7,6 +7,11 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{/* A pod up to its one container's arguments. Takes `root` and `process`. */}}
 {{- define "keystone.pod" -}}
 {{- $values := .root.Values -}}
+{{- $archive := $values.archive -}}
+{{- $archives := has "attribution-worker" (.process.services | default list) -}}
+{{- if and $archive.url (or $archive.existingClaim (not (contains "://" $archive.url))) -}}
+{{- fail "Set archive.url to a bucket, or archive.existingClaim for a folder, and not both." -}}
+{{- end -}}
 automountServiceAccountToken: false
 {{- /* A Service named keystone would otherwise set KEYSTONE_PORT. */}}
 enableServiceLinks: false
@@ -22,6 +27,9 @@ securityContext:
 volumes:
   - { name: data, emptyDir: {} }
   - { name: tmp, emptyDir: {} }
+  {{- if and $archives $archive.existingClaim }}
+  - { name: archive, persistentVolumeClaim: { claimName: {{ quote $archive.existingClaim }} } }
+  {{- end }}
   {{- range .process.volumes }}
   - {{ toJson . }}
   {{- end }}
@@ -37,6 +45,9 @@ containers:
     volumeMounts:
       - { name: data, mountPath: /data }
       - { name: tmp, mountPath: /tmp }
+      {{- if and $archives $archive.existingClaim }}
+      - { name: archive, mountPath: /archive }
+      {{- end }}
       {{- range .process.volumeMounts }}
       - {{ toJson . }}
       {{- end }}
@@ -56,6 +67,11 @@ containers:
         value: http://$(POD_IP):4680
       - name: KEYSTONE_PUBLIC_URL
         value: {{ required "Set publicUrl to the address by which people reach Keystone." $values.publicUrl | quote }}
+      {{- if and $archives (or $archive.url $archive.existingClaim) }}
+      - { name: KEYSTONE_ARCHIVE, value: {{ $archive.url | default "/archive" | quote }} }
+      - { name: KEYSTONE_ARCHIVE_REGION, value: {{ quote $archive.region }} }
+      - { name: KEYSTONE_ARCHIVE_AFTER_DAYS, value: {{ quote $archive.afterDays }} }
+      {{- end }}
       {{- /* Helm would print a large number as 1e+06. */}}
       {{- range $name, $value := $values.settings }}
       - name: {{ $name }}

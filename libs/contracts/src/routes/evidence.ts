@@ -6,6 +6,7 @@ import {
   NotSearched,
   Receipt,
   RecordedPassage,
+  type ReleasedLines,
   UsageFigures,
 } from '../evidence.ts';
 import { DateOrTime, Id, NoContent, NoInput, pageOf, paging, Raw, Timestamp } from '../fields.ts';
@@ -55,6 +56,13 @@ const EvidenceSettings = z.object({
   webhook: z
     .object({ origin: z.string(), delivered_size: z.int().nullable(), error: z.string().nullable() })
     .nullable(),
+  archive: z
+    .object({
+      size: z.int().describe('The records before this index are in the archive'),
+      error: z.string().nullable().describe('Why the last attempt to use it failed'),
+    })
+    .optional()
+    .describe('Absent where there is no archive'),
 });
 
 const Exposure = z.object({
@@ -96,6 +104,16 @@ export const evidenceRoutes = defineRoutes('attribution-worker', {
     access: CONTEXT,
     input: z.object({ attribution_id: Id }),
     output: Receipt,
+  },
+  findReleasedLines: {
+    method: 'POST',
+    path: '/internal/released-lines',
+    summary:
+      'The lines that these retrievals released, best first across them. The caller may not be allowed to read them',
+    access: 'internal',
+    slow: true,
+    input: z.object({ attribution_ids: z.array(Id) }),
+    output: z.custom<{ released: ReleasedLines[] }>(),
   },
   getCheckpoint: {
     method: 'GET',

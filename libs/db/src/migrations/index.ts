@@ -33,6 +33,8 @@ import openRepositories from './0115-open-repositories.ts';
 import usageCounts from './0120-usage-counts.ts';
 import segmentsVersion from './0125-segments-version.ts';
 import deletedSources from './0130-deleted-sources.ts';
+import compactEvidence from './0140-compact-evidence.ts';
+import evidenceArchive from './0141-evidence-archive.ts';
 import membersSpaces from './0150-members-spaces.ts';
 import grantRequests from './0151-grant-requests.ts';
 import responsiblePeople from './0160-responsible-people.ts';
@@ -45,6 +47,8 @@ export const migrations: Readonly<Record<string, string>> = {
   '0003-governance': governance,
   '0120-usage-counts': usageCounts,
   '0004-evidence': evidence,
+  '0140-compact-evidence': compactEvidence,
+  '0141-evidence-archive': evidenceArchive,
   '0005-indexer': indexer,
   '0006-embeddings': embeddings,
   '0008-keys': keys,

@@ -6,38 +6,61 @@ import type { Json } from './columns.ts';
 /** The head of one organisation's log. Workers lock this row, so only one seals the log at a time. */
 export interface EvidenceLogsTable {
   organisation_id: string;
+  /** The large tables name the log by this, which is shorter. */
+  number: Generated<number>;
+  /** Retention has erased the queries of the records before this index. */
+  queries_before: Generated<number>;
   size: Generated<number>;
   frontier: Generated<Buffer>;
   checkpoint: Generated<string>;
   sealed_signing_key: Encrypted;
 }
 
-/** `leaf` is the record. The other columns are derived from it, for proofs and searches. */
+/** A record is in `packed` or in `leaf`. The other columns are derived from it, for proofs and searches. */
 export interface EvidenceRecordsTable {
-  organisation_id: string;
+  log: number;
   index: number;
   id: string;
   type: string;
   time: Date;
+  /** Of a link. */
   attribution_id: string | null;
-  client: string | null;
-  latency_ms: number | null;
-  tokens_used: number | null;
-  redactions: number | null;
-  /** `<kind>:<id>` of each person, space, source, file and client that the record concerns. */
-  tags: string[];
+  /** The terms `<kind>:<id>` of each person, space, source, file and client that the record concerns. */
+  tags: number[];
   /** The hash of the leaf, then of each complete subtree that ends with it. */
   hashes: Buffer;
-  leaf: string;
+  packed: Buffer | null;
+  leaf: string | null;
 }
 
+/** Erasable text. It stays here when its record is archived, so that erasing it never depends on the archive. */
 export interface EvidenceTextsTable {
-  organisation_id: string;
+  log: number;
   index: number;
+  /** The record's. */
+  time: Date;
   name: string;
   value: Json<unknown>;
-  salt: string;
-  owners: string[];
+  salt: Buffer;
+  /** Terms. */
+  owners: number[];
+}
+
+/** A file in the archive. `earliest` and the columns after it describe the records that only the file holds. */
+export interface EvidenceBundlesTable {
+  organisation_id: string;
+  /** The index of its first record. */
+  first: number;
+  /** Its length, uncompressed. */
+  bytes: number;
+  /** Those of its last record, which include the root of the bundle. */
+  hashes: Buffer;
+  earliest: Date | null;
+  latest: Date | null;
+  types: string[];
+  tags: number[];
+  /** 64-bit hashes of the ids by which a record is looked up, in decimal. */
+  keys: string[];
 }
 
 /**
@@ -85,7 +108,12 @@ export interface EvidenceTables {
   evidence_logs: EvidenceLogsTable;
   /** `index` is the record that names the key. */
   evidence_keys: { organisation_id: string; index: number; verifier_key: string; handover: string | null };
+  /** Text that many records repeat, and refer to by its number. None of it is erasable, and it never changes. */
+  evidence_terms: { number: Generated<number>; log: number; term: string };
   evidence_records: EvidenceRecordsTable;
+  /** The first `size` records of the log are in the archive. `error` says why the last attempt to use it failed. */
+  evidence_archives: { organisation_id: string; size: Generated<number>; error: string | null };
+  evidence_bundles: EvidenceBundlesTable;
   evidence_texts: EvidenceTextsTable;
   evidence_files: EvidenceFilesTable;
   /** The sources that released files whose paths have been erased, and when the last was. */

@@ -2,7 +2,7 @@
 export { fromBase64, sha256Hex, toBase64 } from './bytes.ts';
 export { type Checkpoint, checkpointBody, parseCheckpoint } from './checkpoint.ts';
 export * from './leaf.ts';
-export { Frontier, HASH_BYTES, hashLeaf, rootOf } from './merkle.ts';
+export { Frontier, HASH_BYTES, hashLeaf, rootOf, type Sha256 } from './merkle.ts';
 export { isSignedBy, parseNote, signatureLine, verifierKey } from './note.ts';
 export { ERASURE, ownersOfFile, ownersOfText, peopleOf } from './owners.ts';
 export { consistencyPath, inclusionPath, type Subtree, verifyConsistency, verifyInclusion } from './proofs.ts';

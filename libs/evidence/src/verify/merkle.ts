@@ -6,11 +6,15 @@ export const HASH_BYTES = 32;
 
 const NODE_PREFIX = Uint8Array.of(1);
 
-/** RFC 6962, section 2.1. */
-export const hashLeaf = (leaf: string): Uint8Array => sha256(utf8(`\0${leaf}`));
+/** A server passes Node's own SHA-256, which is several times as fast as the one that also runs in a browser. */
+export type Sha256 = (data: string | Uint8Array) => Uint8Array;
+const portable: Sha256 = (data) => sha256(typeof data === 'string' ? utf8(data) : data);
 
-export const hashChildren = (left: Uint8Array, right: Uint8Array): Uint8Array =>
-  sha256(concatBytes(NODE_PREFIX, left, right));
+/** RFC 6962, section 2.1. */
+export const hashLeaf = (leaf: string, hash = portable): Uint8Array => hash(`\0${leaf}`);
+
+export const hashChildren = (left: Uint8Array, right: Uint8Array, hash = portable): Uint8Array =>
+  hash(concatBytes(NODE_PREFIX, left, right));
 
 /** Computes the root hash of neighbouring complete subtrees, which are given largest first. */
 export function rootOf(subtrees: readonly Uint8Array[]): Uint8Array {
@@ -23,18 +27,20 @@ export function rootOf(subtrees: readonly Uint8Array[]): Uint8Array {
 export class Frontier {
   size: number;
   readonly #subtrees: Uint8Array[] = [];
+  readonly #sha256: Sha256;
 
-  constructor(size = 0, bytes: Uint8Array = new Uint8Array()) {
+  constructor(size = 0, bytes: Uint8Array = new Uint8Array(), hash = portable) {
     this.size = size;
+    this.#sha256 = hash;
     for (let at = 0; at < bytes.length; at += HASH_BYTES) this.#subtrees.push(bytes.subarray(at, at + HASH_BYTES));
   }
 
   /** Returns the hashes that the leaf completes: its own, then that of each subtree which ends with it. */
   append(leaf: string): Uint8Array {
-    let hash = hashLeaf(leaf);
+    let hash = hashLeaf(leaf, this.#sha256);
     const completed = [hash];
     for (let rest = this.size; rest % 2 === 1; rest = (rest - 1) / 2) {
-      hash = hashChildren(this.#subtrees.pop() as Uint8Array, hash);
+      hash = hashChildren(this.#subtrees.pop() as Uint8Array, hash, this.#sha256);
       completed.push(hash);
     }
     this.#subtrees.push(hash);

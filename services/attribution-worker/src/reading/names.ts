@@ -1,7 +1,9 @@
 import type { EvidenceRecord } from '@keystone/contracts';
+import { RETRIEVAL } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
 import type { Call } from '../context.ts';
 import { tag } from '../sealing/columns.ts';
+import { logOf } from '../storage/terms.ts';
 import { openRecords } from './open-records.ts';
 
 /** The things whose names the log holds, with the noun for each and the text that names it. */
@@ -104,13 +106,14 @@ async function fromLog(call: Call, records: EvidenceRecord[]): Promise<(Known & 
     types:
       kind === 'client' ? ['consent.granted'] : ['created', 'updated', 'published'].map((verb) => `${kind}.${verb}`),
   }));
+  const log = logOf(call.caller.organisation_id);
   const { rows } = await sql<{ id: string; leaf: string }>`
     select wanted.id, latest.leaf
     from json_to_recordset(${JSON.stringify(wanted)}) as wanted (id text, text text, tag text, types text[]),
     lateral (
-      select leaf from evidence_records record join evidence_texts using (organisation_id, index)
-      where organisation_id = ${call.caller.organisation_id} and type = any(wanted.types)
-        and tags @> array[wanted.tag] and name = wanted.text
+      select leaf from evidence_records record join evidence_texts using (log, index)
+      where log = ${log} and type <> ${sql.lit(RETRIEVAL)} and type = any(wanted.types) and name = wanted.text
+        and tags && array(select number from evidence_terms where term = wanted.tag and log = ${log})
       order by index + 0 desc limit 1) latest`.execute(call.db);
   const opened = await openRecords(call, rows);
   return rows.map(({ id }, at) => {

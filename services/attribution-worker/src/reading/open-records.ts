@@ -1,9 +1,12 @@
+import type { EvidenceTextsTable } from '@keystone/db';
 import type { Leaf, LeafPassage } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
 import type { Call } from '../context.ts';
-import type { Text } from '../sealing/texts.ts';
+import { logOf } from '../storage/terms.ts';
 import { type ReleasedFile, selectFiles } from './files.ts';
 import { type SubjectNow, Viewer } from './viewer.ts';
+
+type Text = Pick<EvidenceTextsTable, 'name' | 'time' | 'owners'> & { value: unknown; salt: string };
 
 /** A record with its erasable text, and whether the caller may read each piece. */
 export interface OpenedRecord {
@@ -48,8 +51,8 @@ export async function openRecords(call: Call, rows: { leaf: string }[]): Promise
     selectFiles(db, caller.organisation_id).where(sql<boolean>`id = any(${fileIds})`).execute(),
     db
       .selectFrom('evidence_texts')
-      .select(['index', 'name', 'value', 'salt', 'owners'])
-      .where('organisation_id', '=', caller.organisation_id)
+      .select(['index', 'name', 'time', 'value', sql<string>`encode(salt, 'hex')`.as('salt'), 'owners'])
+      .where('log', '=', logOf(caller.organisation_id))
       .where(sql<boolean>`index = any(${leaves.map(({ index }) => index)})`)
       .execute(),
   ]);

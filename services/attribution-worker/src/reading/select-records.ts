@@ -1,14 +1,10 @@
 import { KeystoneError, type RecordFilters, recordTypesNamed } from '@keystone/contracts';
-import type { Tables } from '@keystone/db';
-import { LINK } from '@keystone/evidence/verify';
-import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Call } from '../context.ts';
 import { tag } from '../sealing/columns.ts';
+import type { Selection } from '../storage/selection.ts';
 import { selectFiles } from './files.ts';
 import { matchesPath } from './path-match.ts';
 import { Viewer } from './viewer.ts';
-
-export type RecordQuery = SelectQueryBuilder<Tables, 'evidence_records', { index: number; leaf: string }>;
 
 /** Only files that the caller may read are searched, since a match would confirm that a path exists. */
 export async function fileIdsAt(call: Call, typed: string, { space_id, source_id }: RecordFilters): Promise<string[]> {
@@ -20,33 +16,24 @@ export async function fileIdsAt(call: Call, typed: string, { space_id, source_id
   return all.filter((file) => viewer.readsFile(file, file)).map(({ id }) => id);
 }
 
-export function withFiles(query: RecordQuery, fileIds: string[]): RecordQuery {
-  const tags = fileIds.map((id) => tag('file', id));
-  return query.where(tags.length > 0 ? sql<boolean>`tags && ${tags}::text[]` : sql<boolean>`false`);
-}
+export const withFiles = (selection: Selection, fileIds: string[]): Selection => ({
+  ...selection,
+  files: fileIds.map((id) => tag('file', id)),
+});
 
-/** The records of the caller's organisation that pass every filter. */
-export async function selectRecords(call: Call, filters: RecordFilters): Promise<RecordQuery> {
+/** Selects the records that pass every filter. */
+export async function selectRecords(call: Call, filters: RecordFilters): Promise<Selection> {
   const { type, attribution_id, user_id, space_id, source_id, client, path, since, until } = filters;
-  let query: RecordQuery = call.db
-    .selectFrom('evidence_records')
-    .select(['index', 'leaf'])
-    .where('organisation_id', '=', call.caller.organisation_id);
-  if (type) {
-    const types = recordTypesNamed(type);
-    // An empty list would read as "that never happened".
-    if (types.length === 0) throw new KeystoneError('evidence.type.unknown');
-    query = query.where('type', 'in', types);
-  }
-  if (attribution_id) {
-    query = query.where(
-      sql<boolean>`(id = ${attribution_id} or (type = ${sql.lit(LINK)} and attribution_id = ${attribution_id}))`,
-    );
-  }
+  const types = type ? recordTypesNamed(type) : undefined;
+  // An empty list would read as "that never happened".
+  if (types?.length === 0) throw new KeystoneError('evidence.type.unknown');
   const wanted = { user: user_id, space: space_id, source: source_id, client };
-  const tags = Object.entries(wanted).flatMap(([kind, id]) => (id ? tag(kind, id) : []));
-  if (tags.length > 0) query = query.where(sql<boolean>`tags @> ${tags}::text[]`);
-  if (since) query = query.where('time', '>=', new Date(since));
-  if (until) query = query.where('time', '<', new Date(until));
-  return path ? withFiles(query, await fileIdsAt(call, path, filters)) : query;
+  const selection = {
+    types,
+    attributionIds: attribution_id ? [attribution_id] : undefined,
+    tags: Object.entries(wanted).flatMap(([kind, id]) => (id ? tag(kind, id) : [])),
+    since: since ? new Date(since) : undefined,
+    until: until ? new Date(until) : undefined,
+  };
+  return path ? withFiles(selection, await fileIdsAt(call, path, filters)) : selection;
 }

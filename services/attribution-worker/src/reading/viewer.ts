@@ -60,7 +60,7 @@ export class Viewer {
     return this.#readsQueries && (actor_id === this.#id || (readsPassages && this.#reads(space_id, ['team'])));
   }
 
-  readsText(leaf: Leaf, { name, value }: Text, now?: SubjectNow): boolean {
+  readsText(leaf: Leaf, { name, value }: Pick<Text, 'name' | 'value'>, now?: SubjectNow): boolean {
     const { space_id, classification } = leaf;
     // A personal space is made on first use, so the owner of an agent may have had none to record this in.
     if (space_id === undefined && leaf.type === 'disclosure') return leaf.owner_id === this.#id;

@@ -1,7 +1,10 @@
 import type { PendingRecord } from '@keystone/evidence';
-import { canonicalJson, commitTo, type Leaf } from '@keystone/evidence/verify';
+import { commitTo, type Leaf } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
-import { columnsOf } from './columns.ts';
+import { leafText } from '../storage/leaf-text.ts';
+import { BULK_TYPES, packParts, partsOf, termsOf } from '../storage/packing.ts';
+import { addTerms, logOf } from '../storage/terms.ts';
+import { columnsOf, tagsOf } from './columns.ts';
 import { commitFiles } from './files.ts';
 import type { OpenLog } from './open-log.ts';
 import { textsToKeep } from './texts.ts';
@@ -13,31 +16,46 @@ export async function append(log: OpenLog, records: PendingRecord[]): Promise<vo
   const released = records.flatMap(({ passages }) => passages ?? []);
   const sealPassage = await commitFiles(log, released);
 
-  const leaves: string[] = [];
-  const rows: object[] = [];
-  const textRows: object[] = [];
-  for (const [at, { facts, passages }] of records.entries()) {
-    const index = tree.size;
-    const leaf: Leaf = { ...facts, index, passages: passages?.map(sealPassage) };
-    for (const text of textsOf[at] ?? []) {
-      leaf.commitments = { ...leaf.commitments, [text.name]: commitTo(text.salt, text.name, text.value) };
-      textRows.push({ ...text, index, organisation_id: organisationId });
-    }
-    const canonical = canonicalJson(leaf);
-    leaves.push(canonical);
-    rows.push({ ...columnsOf(leaf), hashes: `\\x${Buffer.from(tree.append(canonical)).toString('hex')}` });
-  }
+  const terms = new Set<string>();
+  const sealed = records.map(({ facts, passages }, at) => {
+    const leaf: Leaf = { ...facts, index: tree.size, passages: passages?.map(sealPassage) };
+    const texts = textsOf[at] ?? [];
+    for (const { name, salt, value } of texts)
+      leaf.commitments = { ...leaf.commitments, [name]: commitTo(salt, name, value) };
+    const text = leafText(leaf);
+    const parts = BULK_TYPES.includes(leaf.type) ? partsOf(leaf) : undefined;
+    // The owners of a record's texts are among its tags.
+    const tags = tagsOf(leaf);
+    for (const term of parts ? tags.concat(termsOf(parts)) : tags) terms.add(term);
+    return { leaf, text, texts, parts, tags, hashes: Buffer.from(tree.append(text)) };
+  });
 
-  // Canonical JSON holds no line break, so the leaves are sent as the lines of one string, with no escaping or parsing.
+  const numbers = await addTerms(trx, organisationId, [...terms]);
+  const arrayOf = (some: string[]): string => `{${some.map((term) => numbers.get(term))}}`;
+  const rows = sealed.map(({ leaf, text, parts, tags, hashes }) => ({
+    ...columnsOf(leaf),
+    tags: arrayOf(tags),
+    hashes: `\\x${hashes.toString('hex')}`,
+    ...(parts ? { packed: `\\x${packParts(parts, numbers).toString('hex')}` } : { leaf: text }),
+  }));
   await sql`
-    insert into evidence_records
-      (organisation_id, index, id, type, time, attribution_id, client, latency_ms, tokens_used, redactions, tags, hashes, leaf)
-    select * from rows from (
-      json_to_recordset(${JSON.stringify(rows)}) as (
-        organisation_id text, index bigint, id text, type text, time timestamptz, attribution_id text, client text,
-        latency_ms float8, tokens_used float8, redactions float8, tags text[], hashes bytea),
-      string_to_table(${leaves.join('\n')}, chr(10)))`.execute(trx);
+    insert into evidence_records (log, index, time, id, type, attribution_id, tags, hashes, packed, leaf)
+    select ${logOf(organisationId)}, index, time, id, type, attribution_id, tags, hashes, packed, leaf
+    from json_populate_recordset(null::evidence_records, ${JSON.stringify(rows)})`.execute(trx);
+
+  const textRows = sealed.flatMap(({ leaf: { index, time }, texts }) =>
+    texts.map(({ name, value, salt, owners }) => ({
+      index,
+      time,
+      name,
+      value,
+      salt: `\\x${salt}`,
+      owners: arrayOf(owners),
+    })),
+  );
   if (textRows.length === 0) return;
-  await sql`insert into evidence_texts
-    select * from json_populate_recordset(null::evidence_texts, ${JSON.stringify(textRows)})`.execute(trx);
+  await sql`
+    insert into evidence_texts (log, index, time, name, value, salt, owners)
+    select ${logOf(organisationId)}, index, time, name, value, salt, owners
+    from json_populate_recordset(null::evidence_texts, ${JSON.stringify(textRows)})`.execute(trx);
 }

@@ -2,6 +2,7 @@ import { type Caller, systemCaller } from '@keystone/contracts';
 import { type PendingRecord, pendingRecord } from '@keystone/evidence';
 import { ERASURE, type Leaf } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
+import { findTerms, logOf } from '../storage/terms.ts';
 import { append } from './append.ts';
 import { noteErased } from './files.ts';
 import type { OpenLog } from './open-log.ts';
@@ -9,14 +10,17 @@ import type { OpenLog } from './open-log.ts';
 const idsOf = (owners: string[], kind: string): string[] =>
   owners.filter((owner) => owner.startsWith(`${kind}:`)).map((owner) => owner.slice(kind.length + 1));
 
+const numbersOf = async ({ trx, organisationId }: OpenLog, terms: string[]): Promise<number[]> => [
+  ...(await findTerms(trx, organisationId, terms)).values(),
+];
+
 /** Erases the text and paths that belong to any of `owners`, and appends an erasure record to the log. */
 export async function eraseOwners(log: OpenLog, caller: Caller, owners: string[]): Promise<void> {
   const { trx, organisationId } = log;
-  await sql`
-    delete from evidence_texts
-    where organisation_id = ${organisationId} and owners && ${owners}::text[] and index = any(array(
-      select index from evidence_records where organisation_id = ${organisationId} and tags && ${owners}::text[]))
-  `.execute(trx);
+  const numbers = await numbersOf(log, owners);
+  await sql`delete from evidence_texts where log = ${logOf(organisationId)} and owners && ${numbers}::integer[]`.execute(
+    trx,
+  );
   const [spaces, sources, documents] = ['space', 'source', 'document'].map((kind) => idsOf(owners, kind));
   if (spaces?.length || sources?.length || documents?.length) {
     const { rows } = await sql<{ space_id: string; source_id: string }>`
@@ -31,14 +35,16 @@ export async function eraseOwners(log: OpenLog, caller: Caller, owners: string[]
 }
 
 /** A personal space is deleted with its owner, and no record names its deletion, so it is looked up here. */
-async function personalSpacesOf({ trx, organisationId }: OpenLog, owners: string[]): Promise<string[]> {
+async function personalSpacesOf(log: OpenLog, owners: string[]): Promise<string[]> {
   const people = new Set(idsOf(owners, 'user'));
   if (people.size === 0) return [];
-  const created = await trx
+  const created = await log.trx
     .selectFrom('evidence_records')
     .select('leaf')
-    .where((where) => where.and({ organisation_id: organisationId, type: 'space.created' }))
-    .where(sql<boolean>`tags && ${owners}::text[]`)
+    .where('log', '=', logOf(log.organisationId))
+    .where('type', '=', 'space.created')
+    .where(sql<boolean>`tags && ${await numbersOf(log, owners)}::integer[]`)
+    .$narrowType<{ leaf: string }>()
     .execute();
   return created
     .map(({ leaf }) => JSON.parse(leaf) as Leaf)

@@ -1,5 +1,7 @@
-import type { PendingRecord } from '@keystone/evidence';
+import { readOutboxRow } from '@keystone/evidence';
+import { LINK } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
+import { archivedAmong } from '../archive/search.ts';
 import { countUsage } from '../usage/count.ts';
 import { append } from './append.ts';
 import { eraseDeleted } from './erase.ts';
@@ -8,6 +10,7 @@ import { type Store, withLog } from './with-log.ts';
 
 /** A batch is large enough to share the cost of a signature and a commit, and small enough not to delay requests. */
 const BATCH = 500;
+const BATCH_BYTES = 400_000;
 
 export const SEAL_JOB = 'evidence-seal';
 
@@ -15,33 +18,37 @@ interface Taken {
   body: string;
   document_ids: (string | null)[] | null;
   sealed: boolean | null;
+  /** How many rows were waiting, up to `BATCH`. */
+  waiting: number;
 }
 
-function recordOf({ body, document_ids }: Taken): PendingRecord {
-  const record = JSON.parse(body) as PendingRecord;
-  for (const [at, passage] of (record.passages ?? []).entries()) passage.document_id = document_ids?.[at] ?? undefined;
-  return record;
-}
-
-/** Moves the oldest rows of the outbox into the log, and returns how many it took. */
-async function sealBatch(log: OpenLog): Promise<number> {
+/** Moves the oldest rows of the outbox into the log, and says whether more may be waiting. */
+async function sealBatch(log: OpenLog): Promise<boolean> {
   const { trx, organisationId } = log;
-  // A row whose id is already in the log is a retry, such as a link that was sent twice.
   const { rows } = await sql<Taken>`
-    with taken as (
-      delete from evidence_outbox where id = any(array(
-        select id from evidence_outbox where organisation_id = ${organisationId} order by position limit ${BATCH}))
+    with oldest as (
+      select id, sum(bytes) over (order by position) - bytes as bytes_before from (
+        select id, position, octet_length(body) as bytes from evidence_outbox
+        where organisation_id = ${organisationId} order by position limit ${BATCH}) sizes),
+    taken as (
+      delete from evidence_outbox where id = any(array(select id from oldest where bytes_before < ${BATCH_BYTES}))
       returning *)
-    select body, document_ids,
-      (select true from evidence_records r where r.id = taken.id) as sealed
+    select body, document_ids, (select count(*) from oldest) as waiting,
+      (select true from evidence_records r where r.id = taken.id limit 1) as sealed
     from taken order by position`.execute(trx);
-  const records = rows.filter(({ sealed }) => !sealed).map(recordOf);
+  // A row whose id is already in the log is a retry. Only a link can be sent again after its record is archived.
+  const unsealed = rows.filter(({ sealed }) => !sealed).map(readOutboxRow);
+  const archived = await archivedAmong(
+    trx,
+    unsealed.flatMap(({ facts }) => (facts.type === LINK ? facts.id : [])),
+  );
+  const records = unsealed.filter(({ facts }) => !archived.has(facts.id));
   if (records.length > 0) {
     await append(log, records);
     await countUsage(log, records);
   }
   await eraseDeleted(log, records);
-  return rows.length;
+  return rows.length === BATCH || rows.length < (rows[0]?.waiting ?? 0);
 }
 
 export class Sealer {
@@ -83,8 +90,6 @@ export class Sealer {
   async #drain(organisationId: string): Promise<void> {
     const outbox = this.#store.db.selectFrom('evidence_outbox').where('organisation_id', '=', organisationId);
     if (!(await outbox.select('position').orderBy('position').limit(1).executeTakeFirst())) return;
-    let taken: number | undefined;
-    do taken = await withLog(this.#store, organisationId, sealBatch);
-    while (taken === BATCH);
+    while (await this.#store.inTurn(() => withLog(this.#store, organisationId, sealBatch)));
   }
 }

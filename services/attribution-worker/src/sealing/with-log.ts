@@ -5,11 +5,12 @@ import { Frontier, SIGNING_KEY } from '@keystone/evidence/verify';
 import type { Vault } from '@keystone/runtime';
 import type { Selectable } from 'kysely';
 import type { Context, Db } from '../context.ts';
+import { nativeSha256 } from '../storage/leaf-text.ts';
 import { append } from './append.ts';
 import type { OpenLog } from './open-log.ts';
 import { newSigningKey, openSigningKey, type SigningKey } from './signing-key.ts';
 
-export type Store = Pick<Context, 'db' | 'vault'>;
+export type Store = Pick<Context, 'db' | 'vault' | 'inTurn'>;
 
 /** Returns the tree and key of a stored log head, unless its stored checkpoint does not match them. */
 export function soundHead(
@@ -17,7 +18,7 @@ export function soundHead(
   head: Selectable<EvidenceLogsTable>,
 ): Pick<OpenLog, 'tree' | 'key'> | undefined {
   try {
-    const tree = new Frontier(head.size, head.frontier);
+    const tree = new Frontier(head.size, head.frontier, nativeSha256);
     const key = openSigningKey(vault, head.organisation_id, head.sealed_signing_key);
     return key.checkpointOf(tree) === head.checkpoint ? { tree, key } : undefined;
   } catch {

@@ -18,15 +18,18 @@ function onDatabase(
     });
 }
 
+const aboutArchive = (records: number, advice: string): string =>
+  records > 0 ? `\nThe archive holds ${counted(records, 'evidence record')}, and is not in the backup. ${advice}` : '';
+
 export function addBackup(keystone: Commands): void {
   onDatabase(
     keystone.command('backup <file>', 'Write a consistent backup of the database'),
     async (host, settings, file) => {
-      const { rows } = await host.backUp(settings, file);
+      const { rows, archived } = await host.backUp(settings, file);
       const secret = settings.secret ? 'KEYSTONE_SECRET' : `${settings.dataDir}/secret`;
       return [
-        { file, rows },
-        `Wrote ${counted(rows, 'row')} to ${file}. Restoring it needs ${secret}, which it does not hold.`,
+        { file, rows, archived },
+        `Wrote ${counted(rows, 'row')} to ${file}. Restoring it needs ${secret}, which it does not hold.${aboutArchive(archived, 'Copy it after this backup, and keep the two together.')}`,
       ];
     },
   );
@@ -34,7 +37,8 @@ export function addBackup(keystone: Commands): void {
     keystone.command('restore <file>', 'Load a backup into an empty database or data folder'),
     async (host, settings, file) => {
       const restored = await host.restore(settings, file);
-      return [restored, `Restored ${counted(restored.rows, 'row')}, as of ${restored.created_at}.`];
+      const archive = aboutArchive(restored.archived, 'Set KEYSTONE_ARCHIVE to it, or to a copy.');
+      return [restored, `Restored ${counted(restored.rows, 'row')}, as of ${restored.created_at}.${archive}`];
     },
   );
   onDatabase(

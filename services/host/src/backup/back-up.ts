@@ -5,6 +5,7 @@ import { createGzip } from 'node:zlib';
 import { type Settings, VERSION } from '@keystone/contracts';
 import type { Db } from '@keystone/db';
 import { sql } from 'kysely';
+import { archivedRecords } from './archived.ts';
 import { AWAITING_PURGE, type Table, tablesOf } from './catalogue.ts';
 import type { Header, Line } from './format.ts';
 import { withDatabase } from './offline.ts';
@@ -52,10 +53,10 @@ async function* batchesOf(
 }
 
 /** Writes one snapshot of the database to `file`, which appears only once it is whole. */
-export async function backUp(settings: Settings, file: string): Promise<{ rows: number }> {
+export async function backUp(settings: Settings, file: string): Promise<{ rows: number; archived: number }> {
   if (existsSync(file)) throw new Error(`${file} exists. Choose another name, or move it away.`);
   const draft = `${file}.partial`;
-  let total_rows = 0;
+  let [total_rows, archived] = [0, 0];
 
   async function* lines(trx: Db): AsyncGenerator<string> {
     await sql`select set_config('datestyle', 'iso', true), set_config('extra_float_digits', '1', true)`.execute(trx);
@@ -63,6 +64,8 @@ export async function backUp(settings: Settings, file: string): Promise<{ rows: 
     if (!tables.some(({ name }) => name === 'deployment'))
       throw new Error('This database holds no Keystone deployment.');
     const { rows } = await sql<{ name: string }>`select name from schema_migrations order by name`.execute(trx);
+    // The database may be that of an earlier release, which is backed up before it is migrated.
+    if (tables.some(({ name }) => name === 'evidence_archives')) archived = await archivedRecords(trx);
     const header: Header = {
       keystone_backup: 1,
       version: VERSION,
@@ -90,5 +93,5 @@ export async function backUp(settings: Settings, file: string): Promise<{ rows: 
   } finally {
     await rm(draft, { force: true });
   }
-  return { rows: total_rows };
+  return { rows: total_rows, archived };
 }

@@ -5,6 +5,7 @@ import { createGunzip } from 'node:zlib';
 import type { Settings } from '@keystone/contracts';
 import { applyMigrations, type Db, migrations } from '@keystone/db';
 import { sql } from 'kysely';
+import { archivedRecords } from './archived.ts';
 import { type Table, tablesOf } from './catalogue.ts';
 import { Header, Line } from './format.ts';
 import { requireVault, withDatabase } from './offline.ts';
@@ -65,7 +66,10 @@ async function prepare(trx: Db, header: Header): Promise<Table[]> {
 }
 
 /** Loads a backup into an empty database and migrates it to this release, in one transaction. */
-export async function restore(settings: Settings, file: string): Promise<{ rows: number; created_at: string }> {
+export async function restore(
+  settings: Settings,
+  file: string,
+): Promise<{ rows: number; archived: number; created_at: string }> {
   await access(file).catch(() => {
     throw new Error(`${file} cannot be read.`);
   });
@@ -101,7 +105,7 @@ export async function restore(settings: Settings, file: string): Promise<{ rows:
 
       await sql`analyze ${sql.join(tables.map(({ name }) => sql.id(name)))}`.execute(trx);
       await applyMigrations(trx);
-      return { rows, created_at: header.created_at };
+      return { rows, archived: await archivedRecords(trx), created_at: header.created_at };
     }),
   );
 }

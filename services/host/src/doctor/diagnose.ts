@@ -2,6 +2,7 @@ import type { SettingName, Settings } from '@keystone/contracts';
 import { operatorFetch } from '@keystone/remotes';
 import { urlsOf } from '../addresses.ts';
 import { readSettings } from '../settings.ts';
+import { checkArchive } from './archive.ts';
 import { type Finding, failed } from './finding.ts';
 import { checkIndexCache } from './index-cache.ts';
 import { checkDataFolder, checkProgram, checkVariables } from './machine.ts';
@@ -41,6 +42,7 @@ export async function diagnose(
     checkExposure(settings),
     checkAuthorities(settings),
     checkProxies(settings, env),
+    settings.archive ? checkArchive(settings) : undefined,
     checkRedis(settings).catch((error: Error) => failed('Redis', error.message)),
     databaseUrl ? checkPostgres(settings) : undefined,
   ]);

@@ -50,12 +50,14 @@ function checkPeer({ url, services }: { url: string; services: string[] }): Prom
 }
 
 async function checkBacklog(db: Db): Promise<Finding[]> {
-  const { unsealed, oldestUnsealedSeconds, failed: broken, stale, purging } = await readBacklog(db);
+  const { unsealed, oldestUnsealedSeconds, archived, archiveError, failed: broken, stale, purging } = await readBacklog(db);
   const sources = `${broken} failed and ${stale} stale.${purging > 0 ? ` ${purging} deleted and still being purged.` : ''}`;
   return [
     oldestUnsealedSeconds > SEALING_LATE_SECONDS
       ? failed('sealing', `${unsealed} waiting, for ${Math.round(oldestUnsealedSeconds)} s. Check attribution-worker.`)
       : ok('sealing', `${unsealed} waiting.`),
+    ...(archiveError ? [failed('archiving', archiveError)] : []),
+    ...(archived > 0 && !archiveError ? [ok('archiving', `${archived} records are in the archive.`)] : []),
     broken + stale > 0 ? warning('sources', `${sources} See \`keystone source list\`.`) : ok('sources', sources),
   ];
 }
