@@ -3,17 +3,20 @@ import type pg from 'pg';
 
 const POLL_MS = 200;
 
-/** Copies the waiting retrievals under new ids, until there are `records` of them. */
+/** Copies the waiting retrievals under new ids and times, until there are `records` of them. */
 export async function multiplyOutbox(database: pg.Client, records: number): Promise<void> {
   await database.query(
-    `with real as (select * from evidence_outbox where body like '%"type":"context_attribution"%'),
+    `with real as materialized (
+      select *, body::json #>> '{facts,time}' as time from evidence_outbox where body like '%"type":"context_attribution"%'),
       copies as materialized (
-        select real.*, gen_random_uuid()::text as new_id
+        select real.*, gen_random_uuid()::text as new_id, copy
         from generate_series(1, (select $1 / count(*) from real)) as copy, real
         order by copy, position
         limit greatest(0, $1 - (select count(*) from real)))
     insert into evidence_outbox (id, organisation_id, body)
-    select new_id, organisation_id, replace(body, id, new_id) from copies`,
+    select new_id, organisation_id, replace(replace(body, id, new_id), time,
+      to_char((time::timestamptz - (max(copy) over () + 1 - copy) * interval '1 minute') at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))
+    from copies`,
     [records],
   );
   await database.query('analyze evidence_outbox');
