@@ -25,7 +25,7 @@ const REQUESTS = 320;
 const WORDS = [...new Set(QUERIES.flatMap((query) => query.match(/\b[a-z]{5,}\b/g) ?? []))];
 
 const checkout = await realpath(process.argv[2] ?? '.');
-const records = Number(process.argv[3] ?? 30_000);
+const records = Number(process.argv[3] ?? 40_000);
 const archive = await mkdtemp(join(tmpdir(), 'keystone-archive-'));
 const deployment = await startDeployment({
   topology: 'split',

@@ -1,7 +1,7 @@
 import type { PendingRecord } from '@keystone/evidence';
-import { commitTo, type Leaf } from '@keystone/evidence/verify';
+import { type Leaf } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
-import { leafText } from '../storage/leaf-text.ts';
+import { leafText, nativeCommitTo } from '../storage/leaf-text.ts';
 import { BULK_TYPES, packParts, partsOf, termsOf } from '../storage/packing.ts';
 import { addTerms, logOf } from '../storage/terms.ts';
 import { columnsOf, tagsOf } from './columns.ts';
@@ -18,10 +18,10 @@ export async function append(log: OpenLog, records: PendingRecord[]): Promise<vo
 
   const terms = new Set<string>();
   const sealed = records.map(({ facts, passages }, at) => {
-    const leaf: Leaf = { ...facts, index: tree.size, passages: passages?.map(sealPassage) };
+    const leaf: Leaf = Object.assign({}, facts, { index: tree.size, passages: passages?.map(sealPassage) });
     const texts = textsOf[at] ?? [];
     for (const { name, salt, value } of texts)
-      leaf.commitments = { ...leaf.commitments, [name]: commitTo(salt, name, value) };
+      leaf.commitments = { ...leaf.commitments, [name]: nativeCommitTo(salt, name, value) };
     const text = leafText(leaf);
     const parts = BULK_TYPES.includes(leaf.type) ? partsOf(leaf) : undefined;
     // The owners of a record's texts are among its tags.
@@ -32,12 +32,14 @@ export async function append(log: OpenLog, records: PendingRecord[]): Promise<vo
 
   const numbers = await addTerms(trx, organisationId, [...terms]);
   const arrayOf = (some: string[]): string => `{${some.map((term) => numbers.get(term))}}`;
-  const rows = sealed.map(({ leaf, text, parts, tags, hashes }) => ({
-    ...columnsOf(leaf),
-    tags: arrayOf(tags),
-    hashes: `\\x${hashes.toString('hex')}`,
-    ...(parts ? { packed: `\\x${packParts(parts, numbers).toString('hex')}` } : { leaf: text }),
-  }));
+  const rows = sealed.map(({ leaf, text, parts, tags, hashes }) =>
+    Object.assign(columnsOf(leaf), {
+      tags: arrayOf(tags),
+      hashes: `\\x${hashes.toString('hex')}`,
+      packed: parts && `\\x${packParts(parts, numbers).toString('hex')}`,
+      leaf: parts ? undefined : text,
+    }),
+  );
   await sql`
     insert into evidence_records (log, index, time, id, type, attribution_id, tags, hashes, packed, leaf)
     select ${logOf(organisationId)}, index, time, id, type, attribution_id, tags, hashes, packed, leaf

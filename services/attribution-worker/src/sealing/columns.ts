@@ -16,11 +16,10 @@ export const clientOf = ({ client, client_id }: Facts): string | null =>
 export function tagsOf(leaf: Leaf): string[] {
   const tags = new Set(peopleOf(leaf));
   const add = (kind: string, id: unknown): unknown => typeof id === 'string' && tags.add(tag(kind, id));
-  for (const place of [leaf, ...(leaf.passages ?? [])]) {
-    add('space', place.space_id);
-    add('source', place.source_id);
-    add('file', place.file_id);
-  }
+  const passages = leaf.passages ?? [];
+  for (const id of new Set([leaf, ...passages].map(({ space_id }) => space_id))) add('space', id);
+  for (const id of new Set([leaf, ...passages].map(({ source_id }) => source_id))) add('source', id);
+  for (const { file_id } of [leaf, ...passages]) add('file', file_id);
   for (const client of [leaf.client, leaf.client && clientName(leaf.client), leaf.client_id]) add('client', client);
   for (const name of Object.keys(leaf.commitments ?? {})) for (const owner of ownersOfText(leaf, name)) tags.add(owner);
   return [...tags];

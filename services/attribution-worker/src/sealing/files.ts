@@ -2,7 +2,7 @@ import type { EvidenceFilesTable } from '@keystone/db';
 import type { PendingPassage } from '@keystone/evidence';
 import type { LeafPassage } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
-import { commitToText } from '../storage/leaf-text.ts';
+import { nativeCommitTo } from '../storage/leaf-text.ts';
 import type { OpenLog } from './open-log.ts';
 import { newSalt } from './texts.ts';
 
@@ -57,7 +57,7 @@ export async function commitFiles(
   const added: EvidenceFilesTable[] = [];
   for (const found of places.size > 0 ? await findFiles(log, [...places.values()]) : []) {
     const salt = found.salt ?? newSalt();
-    const id = found.id ?? commitToText(salt, 'path', found.path);
+    const id = found.id ?? nativeCommitTo(salt, 'path', found.path);
     files.set(keyOf(found), { id, salt });
     if (!found.id) added.push({ ...found, id, salt, organisation_id: log.organisationId });
   }
@@ -73,7 +73,7 @@ export async function commitFiles(
   return (passage) => {
     const { space_id, source_id, document_id, start_line, end_line, commit, classification, redactions } = passage;
     const file = files.get(keyOf(passage));
-    const text_commitment = file && commitToText(file.salt, 'text_sha256', passage.text_sha256);
+    const text_commitment = file && nativeCommitTo(file.salt, 'text_sha256', passage.text_sha256);
     return {
       space_id,
       source_id,

@@ -4,7 +4,16 @@ import { ownersOfText } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
 import type { OpenLog } from './open-log.ts';
 
-export const newSalt = (): string => randomBytes(16).toString('hex');
+const SALT_BYTES = 16;
+let random = Buffer.alloc(0);
+
+/** Random bytes are drawn for many salts at once, since the call costs more than the bytes. */
+export function newSalt(): string {
+  if (random.length === 0) random = randomBytes(SALT_BYTES * 256);
+  const salt = random.toString('hex', 0, SALT_BYTES);
+  random = random.subarray(SALT_BYTES);
+  return salt;
+}
 
 export interface Text {
   name: string;

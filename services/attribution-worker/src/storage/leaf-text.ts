@@ -3,9 +3,9 @@ import { canonicalJson, type Leaf, type LeafPassage, type Sha256 } from '@keysto
 
 export const nativeSha256: Sha256 = (data) => hash('sha256', data, 'buffer');
 
-/** `commitTo` for a string, which needs no sorting of members. */
-export const commitToText = (salt: string, name: string, text: string): string =>
-  hash('sha256', JSON.stringify([salt, name, text]));
+/** Equals `commitTo`. */
+export const nativeCommitTo = (salt: string, name: string, value: unknown): string =>
+  hash('sha256', (typeof value === 'string' ? JSON.stringify : canonicalJson)([salt, name, value]));
 
 const inCanonicalOrder = (passage: LeafPassage): Required<Record<keyof LeafPassage, unknown>> => ({
   classification: passage.classification,

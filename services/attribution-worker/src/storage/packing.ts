@@ -19,8 +19,10 @@ const VARYING = [
   'items',
 ];
 
+/** The fields that the passages of one answer mostly share. */
+const PLACE = ['space_id', 'source_id', 'document_id', 'commit', 'classification'] satisfies (keyof LeafPassage)[];
+
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
-const SHA256 = /^[\da-f]{64}$/;
 const OWN_ID = Buffer.alloc(0);
 const FILE = 'file:';
 
@@ -42,7 +44,6 @@ function shrink(value: unknown, id: string): Value {
   if (typeof value === 'number') return value;
   if (typeof value !== 'string') return null;
   if (value === id) return OWN_ID;
-  if (SHA256.test(value)) return Buffer.from(value, 'hex');
   return UUID.test(value) ? Buffer.from(value.replaceAll('-', ''), 'hex') : value;
 }
 
@@ -58,13 +59,15 @@ export function partsOf({ index: _, id, time: __, commitments, passages, ...shar
     if (value !== null) shared[name] = undefined;
     return value;
   });
-  const released = passages?.map((passage): Passage<string> => {
-    const { space_id, source_id, document_id, commit, classification, file_id, text_commitment } = passage;
-    const place = JSON.stringify({ space_id, source_id, document_id, commit, classification });
+  let place = '';
+  const released = passages?.map((passage, at): Passage<string> => {
+    const { file_id, text_commitment } = passage;
+    if (!PLACE.every((name) => passage[name] === passages[at - 1]?.[name])) place = JSON.stringify(passage, PLACE);
     const file = file_id === undefined ? null : FILE + file_id;
-    return [place, file, passage.start_line, passage.end_line, passage.redactions, shrink(text_commitment, id)];
+    const text = text_commitment === undefined ? null : Buffer.from(text_commitment, 'hex');
+    return [place, file, passage.start_line, passage.end_line, passage.redactions, text];
   });
-  const hashes = Object.values(commitments ?? {}).map((commitment) => shrink(commitment, id));
+  const hashes = Object.values(commitments ?? {}).map((commitment) => Buffer.from(commitment, 'hex'));
   return [JSON.stringify([shared, commitments && Object.keys(commitments)]), varying, hashes, released ?? null];
 }
 
