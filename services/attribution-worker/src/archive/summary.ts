@@ -27,7 +27,7 @@ export async function summaryOf(db: Db, organisationId: string, leaves: Leaf[]):
     latest: times.at(-1) ?? null,
     types: [...new Set(moving.map(({ type }) => type))],
     // No term has the number 0, so a tag that has gone from the table shows when the summary is checked.
-    tags: tags.map((tag) => numbers.get(tag) ?? 0),
+    tags: tags.map((tag) => numbers.get(tag) ?? 0).sort((a, b) => a - b),
     keys: [...moving.map(({ id }) => recordKey(id)), ...links.map((link) => linksKey(`${link.attribution_id}`))],
   };
 }

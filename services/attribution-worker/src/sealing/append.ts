@@ -1,5 +1,5 @@
 import type { PendingRecord } from '@keystone/evidence';
-import { type Leaf } from '@keystone/evidence/verify';
+import type { Leaf } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
 import { leafText, nativeCommitTo } from '../storage/leaf-text.ts';
 import { BULK_TYPES, packParts, partsOf, termsOf } from '../storage/packing.ts';

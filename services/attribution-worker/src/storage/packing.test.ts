@@ -1,7 +1,7 @@
 import { canonicalJson, commitTo } from '@keystone/evidence/verify';
 import fc from 'fast-check';
 import t from 'tap';
-import { nativeCommitTo, leafText } from './leaf-text.ts';
+import { leafText, nativeCommitTo } from './leaf-text.ts';
 import { packParts, partsOf, readPacked, termsOf, unpackLeaf } from './packing.ts';
 
 const ID = '0b0e1c9e-54a1-4f0c-9d58-3a1f6f0c7a11';

@@ -50,7 +50,15 @@ function checkPeer({ url, services }: { url: string; services: string[] }): Prom
 }
 
 async function checkBacklog(db: Db): Promise<Finding[]> {
-  const { unsealed, oldestUnsealedSeconds, archived, archiveError, failed: broken, stale, purging } = await readBacklog(db);
+  const {
+    unsealed,
+    oldestUnsealedSeconds,
+    archived,
+    archiveError,
+    failed: broken,
+    stale,
+    purging,
+  } = await readBacklog(db);
   const sources = `${broken} failed and ${stale} stale.${purging > 0 ? ` ${purging} deleted and still being purged.` : ''}`;
   return [
     oldestUnsealedSeconds > SEALING_LATE_SECONDS
