@@ -74,6 +74,21 @@ t.test('a full disk', { skip: !disk && 'needs the right to mount a tmpfs' }, asy
   });
 
   const onlyEmbedded = { skip: !embedded && 'is about the embedded database' };
+  await t.test('deleting what filled the disk makes room again', onlyEmbedded, async (t) => {
+    const { id } = await api.createSpace({ name: 'Large' });
+    const add = () => api.createDocument({ space_id: id, title: 'Draft', status: 'draft', body: noise(400_000) });
+    for (let count = 0; count < 15; count++) await add();
+    await write('Later', noise(10_000));
+    // The log is then as small as it gets, so only the deletion can make the room.
+    await server.kill('SIGTERM');
+    await server.start();
+    disk.fill(26 * MB);
+    await t.rejects(write('Late'), FULL);
+    await api.deleteSpace({ space_id: id });
+    await eventually(() => write('Again').catch(() => undefined), 'room');
+    disk.free();
+  });
+
   await t.test('with not a byte free, the server reads, deletes, stops and starts', onlyEmbedded, async (t) => {
     const { id: doomed } = await api.createSpace({ name: 'Doomed' });
     await api.createDocument({ space_id: doomed, title: 'Noise', body: noise(100_000) });

@@ -1,7 +1,7 @@
 export { fromNow } from './clock.ts';
 export { type Database, type DatabaseOptions, openDatabase } from './database.ts';
 export { DLP_POLICY_CHANNEL, discardOriginals, rescanKeepingOriginals } from './dlp-originals.ts';
-export { BALLAST_BYTES, ballastBytes, fillBallast } from './embedded/ballast.ts';
+export { ballastBytes, fillBallast, wholeBallast } from './embedded/ballast.ts';
 export { fullDiskOf, ifTaken, isOutage, isUniqueViolation } from './errors.ts';
 export { lockDataFolder } from './folder-lock.ts';
 export { applyMigrations, migrate, pendingMigrations } from './migrate.ts';

@@ -1,12 +1,12 @@
 import { KeystoneError, type Settings } from '@keystone/contracts';
 import {
-  BALLAST_BYTES,
   ballastBytes,
   type Database,
   databaseSpace,
   diskSpace,
   fillBallast,
   fullDiskOf,
+  wholeBallast,
 } from '@keystone/db';
 import type { Storage, StorageUse } from '@keystone/http';
 import type { Logger } from 'pino';
@@ -20,7 +20,7 @@ const POSTGRES_FULL_MS = 10_000;
 /** A byte of text is stored, indexed in several ways, and passes through the write-ahead log with all of that. */
 const BYTES_PER_TEXT_BYTE = 6;
 /** Readings may spend a quarter of the ballast on their evidence. The rest is kept for deleting. */
-const KEPT_FOR_DELETION = 0.75 * BALLAST_BYTES;
+const KEPT_FOR_DELETION = 0.75;
 
 const DATA_DISK = "The disk of the server's data folder is full.";
 const POSTGRES_DISK = "The database's disk is full.";
@@ -78,8 +78,8 @@ export class StorageWatch implements Storage {
     const { free, total } = diskSpace(dataDir);
     const spare = free - reserveOf(this.#settings, total);
     if (this.#embedded) {
-      this.#exhausted = free + ballastBytes(dataDir) < KEPT_FOR_DELETION;
-      await fillBallast(dataDir, spare - 2 * MB);
+      this.#exhausted = free + ballastBytes(dataDir) < KEPT_FOR_DELETION * wholeBallast(total);
+      await fillBallast(dataDir);
     }
     const matters = databaseMaxBytes !== undefined || (this.#embedded && spare < 0);
     if (!matters) this.#database = { size: 0, reusable: 0 };

@@ -4,9 +4,14 @@ import { randomBytes } from 'node:crypto';
 import { statSync, truncateSync } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { diskSpace } from '../space.ts';
 
 const STEP_BYTES = 1024 * 1024;
-export const BALLAST_BYTES = 64 * STEP_BYTES;
+/** Filling it never takes the last of the disk. */
+const LEFT_FREE_BYTES = 16 * STEP_BYTES;
+
+/** Its size when whole, on a disk of this size. */
+export const wholeBallast = (diskBytes: number): number => Math.min(64 * STEP_BYTES, diskBytes / 4);
 
 const ballastIn = (dataDir: string): string => join(dataDir, 'ballast');
 
@@ -21,9 +26,10 @@ export function spendBallast(dataDir: string): boolean {
   return size > 0;
 }
 
-/** Grows it towards its full size, by no more than `spareBytes`. */
-export async function fillBallast(dataDir: string, spareBytes: number): Promise<void> {
-  const steps = Math.floor(Math.min(spareBytes, BALLAST_BYTES - ballastBytes(dataDir)) / STEP_BYTES);
+/** Makes it whole, or as large as there is room for. */
+export async function fillBallast(dataDir: string): Promise<void> {
+  const { free, total } = diskSpace(dataDir);
+  const steps = Math.floor(Math.min(free - LEFT_FREE_BYTES, wholeBallast(total) - ballastBytes(dataDir)) / STEP_BYTES);
   if (steps <= 0) return;
   // Zeros would take no space on a filesystem that compresses.
   const filler = randomBytes(STEP_BYTES);

@@ -62,7 +62,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   };
   await createIfMissing(settings.folder).catch((error: Error) => {
     unlock();
-    throw failure(settings, 'could not be made', error.message);
+    throw failure(settings, 'could not be made', error.message ?? error.name);
   });
   const worker = new Worker(distFile('pglite.worker.js'), { ...THREAD, workerData: settings });
   let reason = 'its thread ended';

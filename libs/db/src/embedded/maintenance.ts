@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 
 const CHECK_MS = 250;
-const ROUND_MS = 30_000;
+const ROUND_MS = 5000;
+const FULL_ROUND_MS = 30_000;
 /** A busy engine takes checkpoints by itself. This clears the log that is left once the writes stop. */
 const CHECKPOINT_BYTES = 512 * 1024;
 
@@ -45,14 +46,15 @@ export function startMaintenance(
   checkpoints: () => number,
   onError: (error: Error) => void,
 ): () => void {
-  let [lastFull, seen, busy] = [performance.now(), checkpoints(), false];
+  let [last, lastFull, seen, busy] = [performance.now(), performance.now(), checkpoints(), false];
   const timer = setInterval(async () => {
-    const full = performance.now() - lastFull > ROUND_MS;
-    if (busy || (!full && checkpoints() === seen)) return;
+    const full = performance.now() - lastFull > FULL_ROUND_MS;
+    if (busy || (performance.now() - last < ROUND_MS && checkpoints() === seen)) return;
     busy = true;
     seen = checkpoints();
     await maintain(pool, full).catch(onError);
-    if (full) lastFull = performance.now();
+    last = performance.now();
+    if (full) lastFull = last;
     busy = false;
   }, CHECK_MS);
   return () => clearInterval(timer);

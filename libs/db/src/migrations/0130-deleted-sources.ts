@@ -14,7 +14,8 @@ create function purge_or_defer_source() returns trigger language plpgsql as $$
 declare
   spent bigint := coalesce(nullif(current_setting('keystone.purged_bytes', true), ''), '0')::bigint
     + (select coalesce(sum(greatest(weight, 8192)), 0) from (select weight from segments where source_id = old.id limit 129) few)
-    + (select 4096 * count(*) from (select from documents where source_id = old.id limit 257) few);
+    + (select coalesce(sum(greatest(size, 4096)), 0) from (
+        select pg_column_size(body) as size from documents where source_id = old.id limit 257) few);
 begin
   if spent > 1048576 then
     insert into deleted_sources values (old.id);
