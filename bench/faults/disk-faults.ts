@@ -44,8 +44,10 @@ export function diskFaults(rig: Rig): Fault[] {
       return free;
     }
     return [
-      faultOf(rig, { name: 'leave 14 MB on the disk, before a sync', meanwhile: 'may fail', ...facts }, async () =>
-        refusing(await fillBeforeSync(rig, indexer.disk, NEARLY_NONE)),
+      faultOf(
+        rig,
+        { name: 'leave 14 MB on the disk, before a sync', meanwhile: 'may fail', slow: true, ...facts },
+        async () => refusing(await fillBeforeSync(rig, indexer.disk, NEARLY_NONE)),
       ),
       faultOf(rig, { name: 'fill the disk', meanwhile: 'may fail', ...facts }, () => refusing(fill(indexer.disk))),
     ];
@@ -54,18 +56,22 @@ export function diskFaults(rig: Rig): Fault[] {
   // Postgres ends itself when it can write no WAL.
   const supervise = (): Promise<void> => postgres.primary.service.start();
   return [
-    faultOf(rig, { name: "fill Postgres's disk", meanwhile: 'may fail', supervise, ...facts }, async () => {
+    faultOf(rig, { name: "fill Postgres's disk", meanwhile: 'may fail', supervise, slow: true, ...facts }, async () => {
       const free = fill(postgres.primary.disk);
       await pushUntilRefused(rig);
       return free;
     }),
-    faultOf(rig, { name: "fill the indexer's disk", meanwhile: 'serves', place: 'last', ...facts }, async () => {
-      const free = await fillBeforeSync(rig, indexer.disk);
-      await untilItWorks('the sync to fail', async () => {
-        const { status } = await owner.api.getSource({ source_id });
-        if (status !== 'failed') throw new Error(`The source is ${status}.`);
-      });
-      return free;
-    }),
+    faultOf(
+      rig,
+      { name: "fill the indexer's disk", meanwhile: 'serves', place: 'last', slow: true, ...facts },
+      async () => {
+        const free = await fillBeforeSync(rig, indexer.disk);
+        await untilItWorks('the sync to fail', async () => {
+          const { status } = await owner.api.getSource({ source_id });
+          if (status !== 'failed') throw new Error(`The source is ${status}.`);
+        });
+        return free;
+      },
+    ),
   ];
 }

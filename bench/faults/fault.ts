@@ -9,8 +9,10 @@ export interface Fault {
   meanwhile: 'serves' | 'releases nothing' | 'may fail';
   /** Whether the short form has it. */
   short?: boolean;
-  /** It outlasts Keystone's time-outs, so only every `LONG_EVERY`th round has it. */
+  /** It outlasts Keystone's time-outs. */
   long?: boolean;
+  /** It waits for a process to start, a sync or a pause in writes, so few rounds have it. So it is with a long one. */
+  slow?: boolean;
   /** A fault that disturbs a sync opens or closes its round, so that the sync has time to resume before the next. */
   place?: 'first' | 'last';
   /** It needs namespaces or a mount. */
@@ -21,7 +23,6 @@ export interface Fault {
   supervise?(): Promise<void>;
 }
 
-export const LONG_EVERY = 4;
 /** Longer than a service waits for a decision, and than either end of a Postgres connection waits for a lost peer. */
 const LONG_MS = 16_000;
 

@@ -13,7 +13,7 @@ function isVital({ services: [name] }: Server): boolean {
 
 function kill(rig: Rig, server: Server, label: string, short: boolean): Fault {
   const meanwhile = isVital(server) ? 'releases nothing' : 'serves';
-  return faultOf(rig, { name: `kill -9 ${label}`, meanwhile, short }, async () => {
+  return faultOf(rig, { name: `kill -9 ${label}`, meanwhile, short, slow: true }, async () => {
     await server.kill('SIGKILL');
     return () => server.start();
   });

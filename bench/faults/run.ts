@@ -58,10 +58,11 @@ async function inService(rig: Rig): Promise<void> {
     if (!response.ok || JSON.parse(body).status !== 'ready') throw new Error(`${services} is not ready: ${body}`);
   });
   await Promise.all(probes);
-  await retrieve(rig, rig.reader, 'mcp');
-  const { attribution_id } = await retrieve(rig, rig.reader, 'rest');
-  await link(rig, 'rest', attribution_id);
-  await write(rig);
+  await Promise.all([
+    retrieve(rig, rig.reader, 'mcp'),
+    retrieve(rig, rig.reader, 'rest').then(({ attribution_id }) => link(rig, 'rest', attribution_id)),
+    write(rig),
+  ]);
   rig.history.checkpoints.push(await textOf(rig.owner.api.getCheckpoint()));
 }
 
@@ -69,7 +70,7 @@ async function injectAll(rig: Rig, faults: Fault[], plan: Plan): Promise<Recover
   const recoveries: Recovery[] = [];
   await untilItWorks('service', () => inService(rig));
   for (const [number, fault] of schedule(faults, plan).entries()) {
-    await sleep(100 + 400 * draw(plan.seed, number, 'pause'));
+    await sleep(300 * draw(plan.seed, number, 'pause'));
     const began = new Date().toISOString().slice(11, 19);
     await fault.inject(700 + 600 * draw(plan.seed, number, 'outage'));
     const recover = async (): Promise<void> => {

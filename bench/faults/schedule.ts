@@ -1,5 +1,8 @@
 import { sha256 } from '@keystone/runtime';
-import { type Fault, LONG_EVERY } from './fault.ts';
+import type { Fault } from './fault.ts';
+
+/** The first round has the slow and long faults, and so does one in this many after it. */
+const SLOW_EVERY = 12;
 
 export interface Plan {
   seed: string;
@@ -12,7 +15,7 @@ export function draw(...words: unknown[]): number {
   return Number.parseInt(sha256(words.join(' ')).slice(0, 8), 16) / 2 ** 32;
 }
 
-/** Rounds of every fault, each round in an order of its own. */
+/** Rounds of faults, each round in an order of its own. */
 export function schedule(faults: Fault[], { seed, count }: Plan): Fault[] {
   function shuffled(chosen: Fault[], round: number): Fault[] {
     const rank = (fault: Fault): number =>
@@ -28,7 +31,7 @@ export function schedule(faults: Fault[], { seed, count }: Plan): Fault[] {
   for (let round = 0; planned.length < count && faults.length > 0; round++)
     planned.push(
       ...shuffled(
-        faults.filter(({ long }) => !long || round % LONG_EVERY === 0),
+        faults.filter(({ long, slow }) => !(long || slow) || round % SLOW_EVERY === 0),
         round,
       ),
     );

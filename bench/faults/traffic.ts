@@ -65,14 +65,14 @@ export async function startTraffic(rig: Rig): Promise<() => Promise<void>> {
     }
   }
   const clients = [
-    ...TRANSPORTS.map((transport) => repeat(1100, () => askAndLink(rig, transport))),
-    ...TRANSPORTS.map((transport) => repeat(500, () => retrieve(rig, rig.reader, transport))),
-    repeat(1300, () => grepStamps(rig)),
-    repeat(1200, () => grepBatches(rig)),
-    repeat(2300, () => push(rig)),
-    repeat(2000, () => write(rig)),
-    repeat(1500, comingAndGoing(rig)),
-    repeat(3000, () => askUngranted(rig, outsider, rig.history.ungranted)),
+    ...TRANSPORTS.map((transport) => repeat(4000, () => askAndLink(rig, transport))),
+    ...TRANSPORTS.map((transport) => repeat(900, () => retrieve(rig, rig.reader, transport))),
+    repeat(2900, () => grepStamps(rig)),
+    repeat(1900, () => grepBatches(rig)),
+    repeat(3100, () => push(rig)),
+    repeat(4300, () => write(rig)),
+    repeat(3500, comingAndGoing(rig)),
+    repeat(8000, () => askUngranted(rig, outsider, rig.history.ungranted)),
   ];
   return async () => {
     running = false;
