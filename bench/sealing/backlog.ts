@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import type { ServerProcess } from '@keystone/testkit';
 import type pg from 'pg';
 
 const POLL_MS = 200;
@@ -36,4 +37,22 @@ export async function sealingRate(database: pg.Client): Promise<number> {
   let last = first;
   while (last.waiting) last = await setTimeout(POLL_MS).then(look);
   return ((last.size - first.size) * 1000) / (last.at - first.at);
+}
+
+/** Starts the worker again with an archive, and gives the records that it moves a second until no bundle is left. */
+export async function archiveAll(worker: ServerProcess, database: pg.Client, folder: string): Promise<number> {
+  async function left(): Promise<number> {
+    const { rows } = await database.query(`
+      select sum(log.size - log.size % 256 - coalesce(archive.size, 0))::integer as records, min(error) as error
+      from evidence_logs log left join evidence_archives archive using (organisation_id)`);
+    if (rows[0].error) throw new Error(rows[0].error);
+    return rows[0].records;
+  }
+  await worker.kill('SIGTERM');
+  // A worker that ran with no archive has noted that as a failure.
+  await database.query('update evidence_archives set error = null');
+  await worker.start({ KEYSTONE_ARCHIVE: folder, KEYSTONE_ARCHIVE_AFTER_DAYS: '0' });
+  const [records, started] = [await left(), performance.now()];
+  while ((await left()) > 0) await setTimeout(POLL_MS);
+  return (records * 1000) / (performance.now() - started);
 }

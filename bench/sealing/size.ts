@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { SERVICE_NAMES } from '@keystone/contracts';
 import {
   addPerson,
-  eventually,
   operatorOf,
   type Person,
   type ServerProcess,
@@ -15,7 +14,7 @@ import {
 import pg from 'pg';
 import { tableHead, tableRow, withCpu } from '../load/usage.ts';
 import { QUERIES } from '../speed/queries.ts';
-import { multiplyOutbox, sealingRate } from './backlog.ts';
+import { archiveAll, multiplyOutbox, sealingRate } from './backlog.ts';
 
 const MOST_BYTES = 2500;
 const WORKER = 'attribution-worker';
@@ -25,7 +24,7 @@ const REQUESTS = 320;
 const WORDS = [...new Set(QUERIES.flatMap((query) => query.match(/\b[a-z]{5,}\b/g) ?? []))];
 
 const checkout = await realpath(process.argv[2] ?? '.');
-const records = Number(process.argv[3] ?? 40_000);
+const records = Number(process.argv[3] ?? 30_000);
 const archive = await mkdtemp(join(tmpdir(), 'keystone-archive-'));
 const deployment = await startDeployment({
   topology: 'split',
@@ -66,12 +65,7 @@ async function measure(people: Person[], ask: (person: Person, number: number) =
   const [rate, cpu] = await withCpu([worker.pid(), deployment.postgres?.pid()], () => sealingRate(database));
   const stored = (await storedBytes()) - before;
 
-  await worker.kill('SIGTERM');
-  await worker.start({ KEYSTONE_ARCHIVE: archive, KEYSTONE_ARCHIVE_AFTER_DAYS: '0' });
-  const started = performance.now();
-  const left = 'select sum(size) - (select coalesce(sum(size), 0) from evidence_archives) from evidence_logs';
-  await eventually(async () => (await numberFrom(left)) < 256, 'the records to move');
-  const moved = (records * 1000) / (performance.now() - started);
+  const moved = await archiveAll(worker, database, archive);
   const remaining = (await storedBytes('evidence_records')) - besideRecords;
   // The next measurement must not fit into the space that these rows left.
   await database.query('vacuum full evidence_records');
