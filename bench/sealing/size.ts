@@ -3,14 +3,7 @@ import { mkdtemp, readdir, realpath, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SERVICE_NAMES } from '@keystone/contracts';
-import {
-  addPerson,
-  operatorOf,
-  type Person,
-  type ServerProcess,
-  settled,
-  startDeployment,
-} from '@keystone/testkit';
+import { addPerson, operatorOf, type Person, type ServerProcess, settled, startDeployment } from '@keystone/testkit';
 import pg from 'pg';
 import { tableHead, tableRow, withCpu } from '../load/usage.ts';
 import { QUERIES } from '../speed/queries.ts';
