@@ -17,6 +17,8 @@ export async function measureMemory(): Promise<boolean> {
     await rm(deployment.dataDir, { recursive: true });
     await server.start();
     const started = residentMegabytes(server.pid());
+    await sleep(IDLE_MS);
+    const unused = residentMegabytes(server.pid());
 
     const operator = await operatorOf(deployment);
     const { api } = operator;
@@ -31,9 +33,10 @@ export async function measureMemory(): Promise<boolean> {
 
     console.log(tableHead('Resident memory of the embedded server, MB', 'Measured', 'Target'));
     console.log(tableRow('When its first start ends', started, ''));
+    console.log(tableRow(`Idle for ${IDLE_MS / 1000} seconds after that`, unused, MOST_MEGABYTES));
     console.log(tableRow('After a sync, a document, a retrieval and a grep', used, ''));
     console.log(tableRow(`Idle for ${IDLE_MS / 1000} seconds after those`, idle, MOST_MEGABYTES), '\n');
-    return idle <= MOST_MEGABYTES;
+    return Math.max(unused, idle) <= MOST_MEGABYTES;
   } finally {
     await deployment.stop();
   }
