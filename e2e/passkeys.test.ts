@@ -8,6 +8,7 @@ import {
   startOrg,
   withoutBrowser,
 } from '@keystone/testkit';
+import { isoCBOR } from '@simplewebauthn/server/helpers';
 import axe from 'axe-core';
 import t from 'tap';
 
@@ -23,7 +24,7 @@ t.test('passkeys', { skip: withoutBrowser }, async (t) => {
   await devtools.send('WebAuthn.enable');
   const plugIn = () =>
     devtools.send('WebAuthn.addVirtualAuthenticator', { options: { protocol: 'ctap2', transport: 'usb' } });
-  const firstKey = await plugIn();
+  let key = await plugIn();
 
   const press = (name) => page.getByRole('button', { name }).click();
   const sees = (name) => page.getByRole('heading', { name, level: 1 }).waitFor();
@@ -94,8 +95,8 @@ t.test('passkeys', { skip: withoutBrowser }, async (t) => {
   });
 
   await t.test('with the key lost, a recovery code lets them replace it', async (t) => {
-    await devtools.send('WebAuthn.removeVirtualAuthenticator', firstKey);
-    await plugIn();
+    await devtools.send('WebAuthn.removeVirtualAuthenticator', key);
+    key = await plugIn();
     await givePassword();
     await press('Use a passkey');
     await page.getByText('No passkey was given').waitFor();
@@ -113,6 +114,25 @@ t.test('passkeys', { skip: withoutBrowser }, async (t) => {
       items: [{ name: 'Red key' }],
       recovery_codes_left: 9,
     });
+  });
+
+  await t.test("an attestation's certificate is never read, so it cannot name an address to fetch", async (t) => {
+    await devtools.send('WebAuthn.removeVirtualAuthenticator', key);
+    await plugIn();
+    let attested = 0;
+    function attest(encoded: string): string {
+      const fields = isoCBOR.decodeFirst(new Uint8Array(Buffer.from(encoded, 'base64url')));
+      fields.set('fmt', 'apple').set('attStmt', new Map([['x5c', [new TextEncoder().encode('no certificate')]]]));
+      attested++;
+      return Buffer.from(isoCBOR.encode(fields)).toString('base64url');
+    }
+    await page.route(`${url}/sign-in/**`, (route) =>
+      route.continue({ postData: route.request().postData()?.replace(/(?<=attestationObject%22%3A%22)[\w-]+/, attest) }),
+    );
+    await page.getByLabel('Its name').fill('Green key');
+    await press('Add a passkey');
+    await page.locator('dd', { hasText: 'Green key' }).waitFor();
+    t.equal(attested, 1);
   });
   t.same(faults, []);
 });

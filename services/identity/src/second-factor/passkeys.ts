@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { KeystoneError } from '@keystone/contracts';
 import { fromNow, type NewSecondFactor, type StoredPasskey } from '@keystone/db';
 import { newId } from '@keystone/runtime';
-import type { AuthenticationResponseJSON } from '@simplewebauthn/server';
+import type { AuthenticationResponseJSON, RegistrationResponseJSON } from '@simplewebauthn/server';
 import type { Context, Db } from '../context.ts';
 import { RECENT_SECONDS } from './requirement.ts';
 
@@ -85,6 +85,18 @@ export async function registrationOptions(
   return remember(context.db, id, options);
 }
 
+/**
+ * Keystone asks for no attestation, and drops one that is sent all the same. To check it, the library would fetch the
+ * revocation list that the sender's certificate names, past the outbound guard and the proxy.
+ */
+async function withoutAttestation(answer: RegistrationResponseJSON): Promise<RegistrationResponseJSON> {
+  const { isoBase64URL, isoCBOR } = await import('@simplewebauthn/server/helpers');
+  const sent = isoBase64URL.toBuffer(answer.response.attestationObject);
+  const fields = isoCBOR.decodeFirst<Map<string, Parameters<typeof isoCBOR.encode>[0]>>(sent);
+  const bare = isoCBOR.encode(fields.set('fmt', 'none').set('attStmt', new Map()));
+  return { ...answer, response: { ...answer.response, attestationObject: isoBase64URL.fromBuffer(bare) } };
+}
+
 /** The factor to store, from the browser's answer as JSON. */
 export async function confirmPasskey(
   context: Context,
@@ -95,7 +107,7 @@ export async function confirmPasskey(
   const { verifyRegistrationResponse } = await library();
   try {
     const { registrationInfo } = await verifyRegistrationResponse({
-      response: JSON.parse(answer),
+      response: await withoutAttestation(JSON.parse(answer)),
       ...expectations(context, userId),
     });
     if (!registrationInfo) throw new Error('The passkey was not verified.');
