@@ -28,7 +28,7 @@ const QUESTION = 'where do lorries get petrol?';
 
 /** How a process reaches Hugging Face on this machine. */
 const network = Object.fromEntries(
-  ['HF_ENDPOINT', 'NODE_EXTRA_CA_CERTS', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) =>
+  ['HF_ENDPOINT', 'NODE_EXTRA_CA_CERTS', 'HTTPS_PROXY', 'https_proxy', 'NO_PROXY', 'no_proxy'].flatMap((name) =>
     process.env[name] ? [[name, process.env[name]]] : [],
   ),
 );

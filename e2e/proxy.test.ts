@@ -4,13 +4,16 @@ import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { createServer as createTlsRelay } from 'node:tls';
 import {
+  callTool,
   connectionSettled,
   eventually,
   gitRepo,
   logsOf,
   mockCodeHost,
+  outcome,
   ownDeployment,
   runCli,
   selfSigned,
@@ -110,6 +113,19 @@ t.test('behind a real proxy', { skip: withoutRealServices }, async (t) => {
   await t.test('calls between services, and a command that calls loopback, go directly', async (t) => {
     t.match(await runCli(['space', 'list'], { as: owner, env: proxy.env }), { code: 0, stdout: 'Birds' });
     for (const { url } of deployment.processes) t.notOk(await carried(url));
+  });
+
+  const retrieval = deployment.processes.find(({ services }) => services.includes('retrieval'));
+  await t.test('a peer that is reached by https', { skip: !retrieval && 'needs the split topology' }, async (t) => {
+    const sidecar = createTlsRelay(tls, (client) =>
+      pipeline(client, connect(new URL(retrieval.url).port, '127.0.0.1').unref(), client, () => undefined),
+    );
+    const url = (await listen(sidecar, 'https')).replace('127.0.0.1', 'localhost');
+    await retrieval.kill('SIGTERM');
+    await retrieval.start({ KEYSTONE_ADVERTISE_URL: url });
+    const asked = { query: 'heron', space_id };
+    await eventually(async () => (await outcome(api.retrieve(asked))) === 'ok', 'a forwarded request');
+    t.match(await callTool(owner, 'keystone_context_retrieve', asked), { isError: false, text: /heron/ });
   });
 
   // The server's own name is reached by TLS, and the relay gives each request the Host that the server answers to.

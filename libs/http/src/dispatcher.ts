@@ -108,7 +108,7 @@ export class Dispatcher {
     const signal = options.signal ?? (route.output === Raw ? undefined : AbortSignal.timeout(timeoutMs));
     const headers = { [ASSERTION_HEADER]: this.#signer.sign({ caller, route: name }) };
     return onPeer(this.#peers, route.service, (url, lost) =>
-      httpTransport({ url, headers })(name, input, {
+      httpTransport({ url, headers, fetch: this.#peers.fetch })(name, input, {
         ...options,
         signal: signal ? AbortSignal.any([signal, lost]) : lost,
       }),

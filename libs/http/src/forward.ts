@@ -1,11 +1,12 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import { request as httpsRequest, type RequestOptions } from 'node:https';
+import { isIP } from 'node:net';
 import { PassThrough, type Readable } from 'node:stream';
 import { KeystoneError, type ServiceName } from '@keystone/contracts';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ASSERTION_HEADER, type AssertionSigner, FORWARDED } from './assertion.ts';
 import { anonymousCaller } from './identify.ts';
-import { onPeer, type Peers } from './peers.ts';
+import { addressOf, onPeer, type Peers } from './peers.ts';
 
 /** This is longer than any handler may take, and longer than the gap between an idle stream's keep-alive comments. */
 const SILENCE_TIMEOUT_MS = 120_000;
@@ -33,6 +34,13 @@ function untilClosing(stream: IncomingMessage, closing: AbortSignal): Readable {
   });
 }
 
+/** Node would check the certificate against the Host header, which is the client's and does not name the peer. */
+function tlsTo({ authorities }: Peers, url: string): RequestOptions {
+  if (!url.startsWith('https:')) return {};
+  const [host] = addressOf(url);
+  return { ca: authorities, servername: isIP(host) ? '' : host };
+}
+
 /** Passes a request to the process that runs its service, so that any process can receive clients' requests. */
 export async function forward(
   { peers, signer }: { peers: Peers; signer: AssertionSigner },
@@ -48,7 +56,7 @@ export async function forward(
     const send = url.startsWith('https:') ? httpsRequest : httpRequest;
     const options = { path: request.originalUrl, method: request.method, headers, signal, timeout: SILENCE_TIMEOUT_MS };
     return new Promise<IncomingMessage>((resolve, reject) => {
-      const upstream = send(url, options, resolve);
+      const upstream = send(url, { ...options, ...tlsTo(peers, url) }, resolve);
       upstream.on('error', reject).on('timeout', () => upstream.destroy(new Error('timed out')));
       upstream.end(request.body);
     });

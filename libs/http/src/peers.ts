@@ -3,6 +3,10 @@ import { watchPeer } from '@keystone/runtime';
 
 /** Where the services of other processes listen. */
 export interface Peers {
+  /** For a replica that is reached by https: the certificate authorities to trust, as PEM, if not Node's. */
+  readonly authorities: string[] | undefined;
+  /** It trusts those authorities. */
+  readonly fetch: typeof fetch;
   /** The replicas of a service, in the order in which to try them. */
   urlsOf(service: ServiceName): Promise<string[]>;
   /** Moves a replica that did not answer to the back. */

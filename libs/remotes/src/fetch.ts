@@ -36,6 +36,12 @@ export const operatorFetch = shared((settings: NetworkSettings) =>
     : (input, init) => fetch(input, init),
 );
 
+/** `fetch` for another process of this deployment. It is never proxied. */
+export function peerFetch({ caFile }: Pick<NetworkSettings, 'caFile'>): typeof fetch {
+  const overTls = operatorFetch({ caFile });
+  return (url, init) => (`${url}`.startsWith('https:') ? overTls : fetch)(url, init);
+}
+
 /** `operatorFetch` for a long download, which is given up when it has been silent for `silenceMs`. */
 export function downloadFetch(settings: NetworkSettings, silenceMs: number): typeof fetch {
   return routed(settings, { silenceMs });

@@ -1,6 +1,6 @@
 export { trustedAuthorities } from './authorities.ts';
 export { codeHostApi, codeHostOAuth } from './code-host.ts';
-export { downloadFetch, guardedFetch, operatorFetch } from './fetch.ts';
+export { downloadFetch, guardedFetch, operatorFetch, peerFetch } from './fetch.ts';
 export { allowedAddresses, checkBeforeProxy, checkDestination, mayConnect } from './guard.ts';
 export { type NetworkSettings, networkSettings, type OutboundSettings } from './network-settings.ts';
 export { isClientError, refusesClient } from './oauth-client.ts';

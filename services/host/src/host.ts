@@ -102,7 +102,7 @@ async function start(settings: Settings, onStop: OnStop, showFirstOwner: Context
   const releaseMemory = database.embedded && memoryReleaser();
   if (releaseMemory) queue.sweep('free-memory', FREE_MEMORY_MS, releaseMemory);
 
-  const peers = new Registry(control.db);
+  const peers = new Registry(control.db, settings);
   const signer = new AssertionSigner(vault);
   const dispatcher = new Dispatcher(peers, signer, settings.serviceTimeoutMs, tracing?.tracer);
   const apiAs: Context['apiAs'] = (caller) => dispatcher.apiAs(caller);

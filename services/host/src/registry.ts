@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ServiceName } from '@keystone/contracts';
+import type { ServiceName, Settings } from '@keystone/contracts';
 import { type Database, type Db, notify } from '@keystone/db';
 import { addressOf, type Peers } from '@keystone/http';
+import { peerFetch, trustedAuthorities } from '@keystone/remotes';
 import { isReachable } from '@keystone/runtime';
 import { sql } from 'kysely';
 
@@ -22,12 +23,16 @@ interface Instance {
 
 /** Processes find each other through a table, so that a split deployment needs no list of addresses. */
 export class Registry implements Peers {
+  readonly authorities: string[] | undefined;
+  readonly fetch: typeof fetch;
   readonly #db: Db;
   readonly #shunned = new Set<string>();
   #instances: Instance[] = [];
   #turn = 0;
 
-  constructor(db: Db) {
+  constructor(db: Db, settings: Pick<Settings, 'caFile'>) {
+    this.authorities = trustedAuthorities(settings);
+    this.fetch = peerFetch(settings);
     this.#db = db;
   }
 

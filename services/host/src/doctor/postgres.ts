@@ -1,5 +1,6 @@
 import type { Settings } from '@keystone/contracts';
 import { type Database, type Db, notify, openDatabase, pendingMigrations } from '@keystone/db';
+import { peerFetch } from '@keystone/remotes';
 import { withDeadline } from '@keystone/runtime';
 import { readBacklog } from '../backlog.ts';
 import { databaseOf } from '../databases.ts';
@@ -44,9 +45,9 @@ async function checkSecret(db: Db, settings: Settings): Promise<Finding> {
   }
 }
 
-function checkPeer({ url, services }: { url: string; services: string[] }): Promise<Finding> {
+function checkPeer(settings: Settings, { url, services }: { url: string; services: string[] }): Promise<Finding> {
   const advice = 'It has died, or its KEYSTONE_ADVERTISE_URL cannot be reached from here.';
-  return checkProcess(`process ${services.join(',')}`, url, advice);
+  return checkProcess(`process ${services.join(',')}`, url, advice, peerFetch(settings));
 }
 
 async function checkBacklog(db: Db): Promise<Finding[]> {
@@ -90,7 +91,7 @@ async function* inspect(database: Database, settings: Settings): AsyncGenerator<
   if (!settings.redisUrl) yield await checkPostgresQueue(database);
   const peers = await db.selectFrom('service_instances').select(['url', 'services']).orderBy('url').execute();
   yield checkConnections(server, peers.length, settings.databasePoolSize);
-  yield* await Promise.all(peers.map(checkPeer));
+  yield* await Promise.all(peers.map((peer) => checkPeer(settings, peer)));
   yield* await checkBacklog(db);
 }
 
