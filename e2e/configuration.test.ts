@@ -116,6 +116,35 @@ connections:
   t.match(await apply('spaces: []', ['--prune']), { stdout: /kept without --prune-spaces: space "Handbook"/ });
   t.match(await apply('spaces: []', ['--prune-spaces']), { stdout: /Only a backup.*1 deleted/s });
   t.same((await spaces()).map(({ name }) => name).sort(), ['Handbook', 'acme/pay-api', 'acme/web']);
+
+  const empty = () => apply('spaces: []\nconnections: []', ['--prune', '--prune-spaces']);
+  t.match(await empty(), { stdout: /Its spaces stay.*without another run: space "acme\/web".* 1 deleted/s });
+  t.equal((await spaces()).length, 3, 'no space goes that the first plan did not show');
+  t.match(await empty(), { stdout: /^- space "acme\/web".* 2 deleted/ms });
+});
+
+t.test("--prune spares a group that the file uses, and an identity provider's members", async (t) => {
+  const { owner, ana, ben, apply } = await start(t);
+  const { id: group_id } = await owner.api.createGroup({ name: 'platform' });
+  t.match(await apply('groups: []\norganisation_space: { grants: { groups: { platform: writer } } }', ['--prune']), {
+    code: 2,
+    stderr: /line 2: platform: --prune would delete the group "platform"/,
+  });
+  t.match((await owner.api.listGroups()).items, [{ id: group_id }]);
+
+  const { token } = await owner.api.createScimToken({ name: 'provider' });
+  const made = await fetch(`${deployment.url}/scim/v2/Groups`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/scim+json' },
+    body: JSON.stringify({
+      schemas: ['urn:ietf:params:scim:schemas:core:2.0:Group'],
+      displayName: 'payments',
+      members: [{ value: ana.id }],
+    }),
+  });
+  const text = `groups: [{ name: platform }, { name: payments, members: [${ben.email}] }]`;
+  t.match(await apply(text, ['--prune']), { code: 0, stdout: /1 created, 0 updated, 0 deleted/ });
+  t.equal((await owner.api.listGroupMembers({ group_id: (await made.json()).id })).items.length, 2);
 });
 
 t.test('a file with faults changes nothing, and each is named by its line', async (t) => {

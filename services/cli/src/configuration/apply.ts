@@ -116,7 +116,7 @@ export async function apply(cli: Cli, path: string, options: ApplyOptions): Prom
       cli.note('Waiting for the connections to list their repositories.');
       await untilListed(api, await allItems((cursor) => api.listConnections({ limit, cursor })));
     }
-    plan = await makePlan(api, file, { ...options, updateSecrets: false });
+    plan = await makePlan(api, file, { ...options, updateSecrets: false, later: true });
   }
 
   const summary = `Applied: ${tally(done, { create: 'created', update: 'updated', delete: 'deleted' })}.`;

@@ -24,6 +24,8 @@ async function planMembers(plan: Plan, at: Path, group: Thing, emails: string[])
       run: () => api.addGroupMember({ group_id: idOf(group), user_id }),
     });
   }
+  // To remove one of an identity provider's members would overrule the provider for good.
+  if (plan.directory.groups.some(({ id, provisioned }) => id === group.id && provisioned)) return;
   for (const user_id of found)
     plan.unlisted({ what: what(user_id), run: () => api.removeGroupMember({ group_id: idOf(group), user_id }) });
 }
@@ -44,6 +46,7 @@ export async function planGroups(plan: Plan, entries: GroupEntry[]): Promise<voi
   }
   // An identity provider's groups are its own to delete.
   for (const { id, name } of directory.groups.filter(({ id, provisioned }) => !provisioned && !listed.has(id))) {
+    if (plan.options.prune) plan.prunedGroups.add(id);
     const details = ['Its members lose what its grants give them, in every space.'];
     plan.unlisted({ what: named('group', name), details, run: () => api.deleteGroup({ group_id: id }) });
   }

@@ -19,6 +19,8 @@ export interface PlanOptions {
   prune?: boolean;
   pruneSpaces?: boolean;
   updateSecrets?: boolean;
+  /** Changes have been made in this run. */
+  later?: boolean;
 }
 
 /** How the server differs from the file. Making one changes nothing. */
@@ -34,6 +36,8 @@ export class Plan {
   readonly waiting: string[] = [];
   readonly warnings: string[] = [];
   readonly faults: Fault[] = [];
+  /** The ids of the groups that it deletes, which the rest of the file must not name. */
+  readonly prunedGroups = new Set<string | undefined>();
 
   constructor(api: Api, directory: Directory, options: PlanOptions) {
     this.api = api;
@@ -52,8 +56,11 @@ export class Plan {
 
   /** Something that the server has and the file leaves out. */
   unlisted(deletion: Omit<Change, 'action'>, option: 'prune' | 'pruneSpaces' = 'prune'): void {
-    if (this.options[option]) this.#deletions.push({ ...deletion, action: 'delete' });
-    else this.kept.push({ what: deletion.what, flag: option === 'prune' ? '--prune' : '--prune-spaces' });
+    const { what } = deletion;
+    if (!this.options[option]) this.kept.push({ what, flag: option === 'prune' ? '--prune' : '--prune-spaces' });
+    // No dry run showed this space. A deleted connection left it behind, or a new one is still making it.
+    else if (option === 'pruneSpaces' && this.options.later) this.kept.push({ what, flag: 'another run' });
+    else this.#deletions.push({ ...deletion, action: 'delete' });
   }
 
   fault(at: Path, text: string): undefined {

@@ -8,6 +8,8 @@ const KINDS = Object.keys(NOUNS) as Kind[];
 
 export function findSubject(plan: Plan, at: Path, kind: Kind, name: string): Thing | undefined {
   const found = plan.directory.named(kind, name);
+  if (found.some(({ id }) => plan.prunedGroups.has(id)))
+    return plan.fault(at, `--prune would delete the ${named(NOUNS[kind], name)}. List it under groups`);
   if (found.length === 1) return found[0];
   const ids = found.map(({ id }) => id).join(', ');
   const advice = {
