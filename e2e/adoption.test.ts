@@ -44,6 +44,8 @@ t.test('the report counts people, repositories, clients, tools and empty answers
   const { stdout } = await runCli(['audit', 'adoption'], { as: owner });
   t.match(stdout, ': 2 of 4. Retrievals: 5, of which 40% found nothing.');
   t.match(stdout, repo_url);
+  t.notMatch(stdout, '--top');
+  t.match((await runCli(['audit', 'adoption', '--top', '1'], { as: owner })).stdout, /are kept name no.*Raise --top/s);
 
   const key = await newKey(owner, 'read');
   t.same(await key.call('get_adoption'), { ...report, repositories: [], not_indexed: null });
@@ -76,6 +78,11 @@ t.test('a repository that people ask about is listed until it is indexed, or the
   t.same(await missing(), [['git.example.com/acme/atlas', 1]]);
   await owner.api.eraseEvidenceText({ user_id: ben.id });
   t.same(await missing(), []);
+
+  const { total } = await owner.api.getAdoption();
+  await ana.api.deleteSpace({ space_id });
+  t.same(await missing(), [['git.example.com/acme/ledger', 1]], "a deleted space's repository is missed again");
+  t.same((await owner.api.getAdoption()).total, total);
 });
 
 t.test('a retrieval counts as linked once, however many responses use it', async (t) => {

@@ -135,7 +135,9 @@ for (const version of readdirSync(released)) {
     const { total, days } = await owner.api.getUsage({ days: 366 });
     const { items } = await owner.api.listEvidenceRecords({ type: 'context_attribution', since: days[0].date });
     const tokens = items.reduce((sum, record) => sum + record.tokens_used, 0);
-    t.match(total, { retrievals: items.length, tokens }, 'usage counts the retrievals from before the upgrade');
+    const links = (await owner.api.listEvidenceRecords({ type: 'context_attribution_link' })).items;
+    const linked = items.filter(({ id }) => links.some(({ attribution_id }) => attribution_id === id)).length;
+    t.match(total, { retrievals: items.length, tokens, linked }, 'usage counts the retrievals from before the upgrade');
 
     const stopped = { processes: [server], dataDir: env.KEYSTONE_DATA_DIR, databaseUrl: env.KEYSTONE_DATABASE_URL };
     const current = `select distinct kind from segments join sources on sources.id = source_id

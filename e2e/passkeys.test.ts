@@ -127,7 +127,12 @@ t.test('passkeys', { skip: withoutBrowser }, async (t) => {
       return Buffer.from(isoCBOR.encode(fields)).toString('base64url');
     }
     await page.route(`${url}/sign-in/**`, (route) =>
-      route.continue({ postData: route.request().postData()?.replace(/(?<=attestationObject%22%3A%22)[\w-]+/, attest) }),
+      route.continue({
+        postData: route
+          .request()
+          .postData()
+          ?.replace(/(?<=attestationObject%22%3A%22)[\w-]+/, attest),
+      }),
     );
     await page.getByLabel('Its name').fill('Green key');
     await press('Add a passkey');

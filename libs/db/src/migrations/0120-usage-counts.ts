@@ -17,8 +17,11 @@ create table usage_counts (
 with recent as materialized (
   select organisation_id, type, client, latency_ms, tokens_used, redactions, leaf::jsonb as facts,
     (time at time zone 'UTC')::date as day, date_trunc('week', time at time zone 'UTC')::date as week,
-    (id in (select attribution_id from evidence_records where type = 'context_attribution_link'))::int as linked
-  from evidence_records
+    (linked_id is not null)::int as linked
+  -- A join, since an \`in\` here would read all the links again for each record once they outgrow work_mem.
+  from evidence_records left join (
+    select distinct attribution_id from evidence_records where type = 'context_attribution_link'
+  ) links (linked_id) on linked_id = id
   where type in ('context_attribution', 'denial') and time > now() - interval '372 days')
 insert into usage_counts
 select organisation_id, dimension, counted.day, key,

@@ -1,4 +1,4 @@
-import type { Adoption, Output, Use } from '@keystone/contracts';
+import { type Adoption, type Output, type Request, routes, type Use } from '@keystone/contracts';
 import { type Commands, table } from '../../frame/index.ts';
 
 const percent = (share: number | null): string | null => (share === null ? null : `${Math.round(share * 100)}%`);
@@ -19,7 +19,9 @@ function usage({ total, days, clients }: Output<'getUsage'>): string {
   return clients.length > 0 ? `${figures}\n\n${table(clients, ['client', 'retrievals'])}` : figures;
 }
 
-function adoption({ since, total, weeks, repositories, clients, tools, not_indexed }: Adoption): string {
+function adoption(report: Adoption, asked: Request<'getAdoption'>): string {
+  const { since, total, weeks, repositories, clients, tools, not_indexed } = report;
+  const { top } = routes.getAdoption.input.parse(asked);
   const empty: [string, (use: Use) => string | null] = ['found nothing', (use) => percent(use.empty_share)];
   const summary =
     total.retrievals === 0
@@ -33,12 +35,15 @@ function adoption({ since, total, weeks, repositories, clients, tools, not_index
     clients.length > 0 && table(clients, [['client', (one) => one.client ?? 'unnamed'], 'retrievals', empty]),
     tools.length > 0 && table(tools, ['tool', 'retrievals', empty]),
     not_indexed === null && 'The repositories that people asked about are left out, since you may not read queries.',
+    not_indexed?.length === 0 && 'The queries that are kept name no repository that is not indexed.',
     not_indexed?.length &&
       table(not_indexed, [
         ['asked about but not indexed', (one) => one.repository],
         'people',
         ['last asked', (one) => one.last_asked_at.slice(0, 10)],
       ]),
+    [repositories, clients, not_indexed].some((rows) => rows?.length === top) &&
+      `A list stops at ${top} rows. Raise --top to see more.`,
   ]
     .filter(Boolean)
     .join('\n\n');
