@@ -72,6 +72,16 @@ t.test("a member's space neither blocks nor diverts an administrator's command",
   t.equal((await lead.api.getSpace({ space_id: real.id })).role, 'reader');
   t.equal((await runCli(['source', 'status', 'billing', '--json'], { as: owner })).json().id, source.id);
 
+  const removal = await runCli(['space', 'remove', 'billing', '--yes'], { as: owner });
+  t.match(removal.stderr, /More than one space/, 'but a deletion does not guess at another spelling');
+  t.equal(await outcome(owner.api.getSpace({ space_id: real.id })), 'ok');
+
+  const colleague = await addPerson(owner, 'colleague', 'admin');
+  await owner.api.unconfirmSpace({ space_id: real.id });
+  await ana.api.updateSpace({ space_id: twin.id, name: 'Billing' });
+  const shown = await runCli(['space', 'show', 'Billing', '--json'], { as: colleague });
+  t.equal(shown.json().id, real.id, "even an administrator's unconfirmed space comes before a member's confirmed one");
+
   await owner.api.createSpace({ name: 'Billing' });
   t.match((await runCli(['space', 'show', 'Billing'], { as: owner })).stderr, /More than one space/);
 });

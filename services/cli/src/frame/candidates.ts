@@ -29,17 +29,25 @@ export function matching(candidates: Candidate[], name: string): Candidate[] {
   return exact.length > 0 ? exact : candidates.filter(({ names }) => names.map(folded).includes(folded(name)));
 }
 
-/** What a name means, and the namesakes that gave way to it. */
-export function resolve(candidates: Candidate[], name: string): { found: Candidate[]; passedOver: Candidate[] } {
+/**
+ * What a name means, and the namesakes that gave way to it. For a `drastic` command, a thing that is spelt as typed gives
+ * way to none that is spelt otherwise: whoever deletes a member's `billing` must not lose the company's `Billing`.
+ */
+export function resolve(
+  candidates: Candidate[],
+  name: string,
+  drastic = false,
+): { found: Candidate[]; passedOver: Candidate[] } {
   const named = candidates.filter((one) => matching([one], name).length > 0);
   const best = named.reduce((least, { rank = 0 }) => Math.min(least, rank), Infinity);
-  return {
-    found: matching(
-      named.filter(({ rank = 0 }) => rank === best),
-      name,
-    ),
-    passedOver: named.filter(({ rank = 0 }) => rank > best),
-  };
+  const found = matching(
+    named.filter(({ rank = 0 }) => rank === best),
+    name,
+  );
+  const passedOver = named.filter(({ rank = 0 }) => rank > best);
+  const asTyped = ({ names }: Candidate): boolean => names.includes(name);
+  if (drastic && !found.some(asTyped)) found.push(...passedOver.filter(asTyped));
+  return { found, passedOver };
 }
 
 /**
@@ -53,6 +61,6 @@ export async function rankedSpaces(api: Api): Promise<(Space & { rank: number })
     (await api.checkPolicy({ action: 'org:admin' })).decision === 'allow';
   return spaces.map((space) => ({
     ...space,
-    rank: Number(!space.trusted) + Number(administrator && space.made_by_member),
+    rank: 2 * Number(administrator && space.made_by_member) + Number(!space.trusted),
   }));
 }

@@ -58,6 +58,7 @@ export async function cliOf(command: Command): Promise<Cli> {
   const url = await currentUrl();
   const api = clientFor(url, () => tokenFor(url));
   const output = outputOf(command);
+  const drastic = command.options.some(({ long }) => long === '--yes');
   return {
     ...output,
     url,
@@ -67,7 +68,7 @@ export async function cliOf(command: Command): Promise<Cli> {
       if (!/^y(es)?$/i.test((await prompt(`${question} [y/N] `)).trim())) throw new KeystoneError('cli.cancelled');
     },
     withFlags: (text) => withFlags(command, text),
-    id: (kind, name) => idOf(api, kind, name, output.note),
+    id: (kind, name) => idOf(api, kind, name, { note: output.note, drastic }),
   };
 }
 

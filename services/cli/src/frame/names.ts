@@ -23,7 +23,7 @@ async function spaces(api: Api): Promise<Candidate[]> {
     id,
     rank,
     names: level === 'project' ? [name] : [name, level],
-    label: `${level} space, made ${created_at}`,
+    label: `${level} space ${name}, made ${created_at}`,
   }));
 }
 
@@ -121,7 +121,7 @@ export async function idOf(
   api: Api,
   kind: Kind | NamedKind,
   given: string,
-  note?: (text: string) => void,
+  { note, drastic }: { note?: (text: string) => void; drastic?: boolean } = {},
 ): Promise<string> {
   const name = given.trim();
   if (ID.test(name)) return name;
@@ -130,7 +130,7 @@ export async function idOf(
     if (!hasCode(error, 'policy.denied')) throw error;
     throw new KeystoneError('policy.denied', `You may not look up a ${noun} by name, so only an id will do.`);
   });
-  const { found, passedOver } = resolve(all, name);
+  const { found, passedOver } = resolve(all, name, drastic);
   if (found.length > 1) {
     const choices = found.map(({ id, label }) => `  ${id}  ${cell(label)}\n`).join('');
     const error = new KeystoneError('cli.name.ambiguous', `More than one ${noun} is called "${name}".`);
