@@ -2,6 +2,7 @@
 // The administrators use only that page's commands. The API stands in for people's agents, and checks the results.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { createClient } from '@keystone/client';
 import {
   eventually,
@@ -82,8 +83,18 @@ t.test('a company goes from an empty server to everyday use', { skip: withoutKey
   }
   const json = async (start, env = owner) => (await run(start, env, '--json')).json();
   const health = async () => (await page.run('keystone source health', owner, '--json')).json().items;
-  const allReady = () =>
-    eventually(async () => (await health()).every(({ status }) => status === 'ready'), 'every source to be ready');
+  // Each look starts a process, and a busy machine may need longer for 50 clones than one wait allows.
+  async function allReady(before = Infinity) {
+    const { left } = await eventually(
+      async () => {
+        const left = (await health()).filter(({ status }) => status !== 'ready').length;
+        return left < before && { left };
+      },
+      'another source to be ready',
+      2000,
+    );
+    if (left > 0) await setTimeout(1000).then(() => allReady(left));
+  }
   async function finds(name, query, repository) {
     const repo_url = repository && `${gitea.url}/acme/${repository}`;
     const { passages } = await agentOf(name).retrieve({ query, repo_url, scope: repository ? 'project' : 'all' });
