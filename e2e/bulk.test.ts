@@ -157,3 +157,31 @@ t.test('connecting a host from the command line ends in an answer', async (t) =>
   t.match(added, { code: 0, stderr: /Granted reader in 2 spaces.*2 sources: 2 ok/s, stdout: 'keystone ask' });
   t.match((await ask()).stdout, 'retryFailedPayment');
 });
+
+t.test('a repository that its host deleted needs attention, and one that is left out does not', async (t) => {
+  const { owner } = await startOrg(deployment);
+  const old = await host.add('acme/old', { 'a.md': 'Old.\n' });
+  const { id } = await owner.api.createConnection({
+    kind: 'gitlab',
+    namespace: 'acme',
+    url: host.url,
+    token: host.token,
+  });
+  const listOnce = (counts) =>
+    eventually(async () => {
+      const list = await owner.api.listSourceHealth();
+      return Object.entries(counts).every(([health, count]) => list.counts[health] === count) && list;
+    }, JSON.stringify(counts));
+  await connectionSettled(owner, id);
+  await listOnce({ ok: 3 });
+
+  host.repositories.splice(host.repositories.indexOf(old), 1);
+  await owner.api.updateConnection({ connection_id: id, exclude: ['web'] });
+  const list = await listOnce({ gone: 1, excluded: 1, ok: 1 });
+  t.same(healthOf(list), ['acme/old gone', 'acme/api ok', 'acme/web excluded']);
+  t.match(await runCli(['source', 'health'], { as: owner }), { code: 1, stdout: 'delete the source or its space' });
+  t.has(effects(await owner.api.bulkSync({ all: true, status: 'failed', preview: true })), { 'acme/web': 'unchanged' });
+
+  await owner.api.deleteSpace({ space_id: list.items[0].space_id });
+  t.match(await runCli(['source', 'health'], { as: owner }), { code: 0, stdout: '2 sources: 1 ok, 1 excluded' });
+});

@@ -7,6 +7,8 @@ import { dlpPoliciesFor } from './dlp-policies.ts';
 import type { Governance, Question } from './engine.ts';
 import { loadSpaceFacts, loadSpaces, type SpaceFacts } from './space-facts.ts';
 
+const DECISIONS_PER_TURN = 100;
+
 const denials = new Counter({ name: 'keystone_denials_total', help: 'Denials written to the evidence log' });
 
 function nothingThere(revision: string): Decision {
@@ -67,6 +69,22 @@ export const decideEach: Handler<'decideEach', Governance> = async ({ db, caller
     return space ? engine.decide(caller, { ...question, space }) : nothingThere(engine.revision);
   });
 };
+
+/** Pairs each space with its decision. Thousands take seconds, so other callers are answered in between. */
+export async function decideInTurns<One extends { space: SpaceFacts }>(
+  { caller, engine, inTurn }: Call<Governance>,
+  question: Question,
+  all: One[],
+): Promise<(One & { decision: Decision })[]> {
+  const decided: (One & { decision: Decision })[] = [];
+  for (let at = 0; at < all.length; at += DECISIONS_PER_TURN) {
+    await inTurn(() => {
+      for (const one of all.slice(at, at + DECISIONS_PER_TURN))
+        decided.push({ ...one, decision: engine.decide(caller, { ...question, space: one.space }) });
+    });
+  }
+  return decided;
+}
 
 export const decide: Handler<'decide', Governance> = async (call, question) =>
   (await decideEach(call, { questions: [question] }))[0] as Decision;

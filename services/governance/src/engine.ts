@@ -20,6 +20,9 @@ const Answer = z.object({
 });
 const FeatureAnswer = z.record(Feature, z.boolean());
 
+/** A pass over more spaces than this finds nothing cached, and a bulk change asks twice about each of its 10,000. */
+const CACHED_ANSWERS = 25_000;
+
 export interface Question {
   action: string;
   space?: SpaceFacts;
@@ -35,7 +38,7 @@ export class Engine {
   /**
    * Answers are cached by a digest of the whole input. Its facts are read afresh for each request, so none goes stale.
    */
-  readonly #answers = new LRUCache<string, z.output<typeof Answer>>({ max: 10_000 });
+  readonly #answers = new LRUCache<string, z.output<typeof Answer>>({ max: CACHED_ANSWERS });
 
   private constructor(policy: Policy, revision: string) {
     this.#policy = policy;

@@ -71,6 +71,7 @@ const governanceRoutes = defineRoutes('governance', {
     path: '/internal/select-spaces',
     summary: 'The spaces that a selection means to the caller, where `all` takes the organisation space too',
     access: 'internal',
+    slow: true,
     input: SpaceSelection,
     output: z.custom<SelectedSpace[]>(),
   },

@@ -22,6 +22,7 @@ export async function noteUnreadConnections({ api, json, note }: Cli): Promise<v
     }
   } catch (error) {
     // The answer is already printed, and this advice is no reason for the command to fail.
-    if (!hasCode(error, 'auth.credential.forbidden', 'limit.bulk_spaces', 'bulk.spaces.not_found')) throw error;
+    if (!hasCode(error, 'auth.credential.forbidden', 'policy.denied', 'limit.bulk_spaces', 'bulk.spaces.not_found'))
+      throw error;
   }
 }

@@ -2,7 +2,7 @@ import type { BulkItem, BulkResult, SpaceRole, SpaceSelection } from '@keystone/
 import { recordChanges } from '@keystone/evidence';
 import { sql } from 'kysely';
 import type { Call, Db, Handler } from '../context.ts';
-import { enforce } from '../decide.ts';
+import { decideInTurns, enforce } from '../decide.ts';
 import { denialWords } from '../denial-words.ts';
 import type { Governance, Question } from '../engine.ts';
 import { deleteGrants, grantFacts, MANUAL, outranks, requireGrantable, writeGrants } from '../grants.ts';
@@ -28,14 +28,10 @@ async function changeSpaces(
   { preview, ...selection }: SpaceSelection & { preview: boolean },
   { question, plan, apply }: BulkChange,
 ): Promise<BulkResult> {
-  const { db, caller, engine } = call;
-  const selected = (await findSelected(call, selection)).map((one) => ({
-    ...one,
-    decision: engine.decide(caller, { ...question, space: one.space }),
-  }));
+  const selected = await decideInTurns(call, question, await findSelected(call, selection));
   if (!selected.some(({ decision }) => decision.allow))
     await enforce(call, { ...question, space: selected[0]?.space }, 'context.space.not_found');
-  return db.transaction().execute(async (trx) => {
+  return call.db.transaction().execute(async (trx) => {
     const outcomeOf = await plan(
       trx,
       selected.map(({ space }) => space.id),

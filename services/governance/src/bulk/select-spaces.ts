@@ -1,6 +1,7 @@
 import { KeystoneError, MAX_BULK_SPACES, type SelectedSpace, type SpaceSelection } from '@keystone/contracts';
-import { type Expression, type RawBuilder, sql } from 'kysely';
+import { sql } from 'kysely';
 import type { Call, Handler } from '../context.ts';
+import { decideInTurns } from '../decide.ts';
 import type { Governance } from '../engine.ts';
 import { type SpaceFacts, selectSpaceFacts } from '../space-facts.ts';
 import { maySee } from '../spaces.ts';
@@ -13,8 +14,11 @@ export interface Selected {
 }
 
 /** Only `*` is special in a pattern, where LIKE has three such characters. */
-function nameMatches(pattern: Expression<string>): RawBuilder<boolean> {
-  return sql`normalize(name) ilike replace(regexp_replace(normalize(${pattern}), '[\\\\%_]', '\\\\\\&', 'g'), '*', '%')`;
+function asLike(pattern: string): string {
+  return pattern
+    .normalize()
+    .replace(/[\\%_]/g, '\\$&')
+    .replaceAll('*', '%');
 }
 
 /** The spaces that a selection means, by name. It fails if any part of the selection finds nothing that the caller sees. */
@@ -23,18 +27,20 @@ export async function findSelected(
   { space_ids = [], names = [], connection_id, all }: SpaceSelection,
   { withOrganisationSpace = false } = {},
 ): Promise<Selected[]> {
-  const { db, caller, engine } = call;
+  const { db, caller } = call;
   const named = space_ids.length + names.length > 0;
   if (all ? named : !named && !connection_id)
     throw new KeystoneError('request.invalid', 'Select spaces by id, by name or by connection, or else all of them.');
+  const likes = sql`${names.map(asLike)}::text[]`;
   const matched = sql<string[]>`array(
-    select pattern from unnest(${names}::text[]) as pattern where level = 'project' and ${nameMatches(sql.ref('pattern'))})`;
+    select pattern from unnest(${names}::text[], ${likes}) as wanted (pattern, as_like)
+    where level = 'project' and normalize(name) ilike as_like)`;
   let query = selectSpaceFacts(db, caller)
     .select(matched.as('matched'))
     .where(maySee(call))
     .where(
       named
-        ? sql<boolean>`(id = any(${space_ids}::text[]) or ${matched} <> '{}')`
+        ? sql<boolean>`(id = any(${space_ids}::text[]) or level = 'project' and normalize(name) ilike any(${likes}))`
         : sql<boolean>`(level = 'project' or level = 'organisation' and ${withOrganisationSpace})`,
     );
   if (connection_id) {
@@ -50,8 +56,9 @@ export async function findSelected(
     throw new KeystoneError('limit.bulk_spaces', `That is over ${MAX_BULK_SPACES.toLocaleString('en')} spaces.`);
 
   const [byId, found] = [new Set(space_ids), new Set<string>()];
-  const selected = rows.flatMap(({ matched, ...space }) => {
-    const { visible, role, trusted } = engine.decide(caller, { action: 'context:space:read', space });
+  const candidates = rows.map(({ matched, ...space }) => ({ matched, space }));
+  const decided = await decideInTurns(call, { action: 'context:space:read' }, candidates);
+  const selected = decided.flatMap(({ matched, space, decision: { visible, role, trusted } }) => {
     if (!visible) return [];
     for (const part of [space.id, ...matched]) found.add(part);
     return {

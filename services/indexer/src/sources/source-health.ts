@@ -17,11 +17,16 @@ import { SYNC_WANTED, wakeDueSources } from '../sync/request-sync.ts';
 import { SOURCE_TARGET } from './authorise-source.ts';
 
 type Row = Pick<SourceHealth, 'id' | 'space_id' | 'space_name' | 'connection_id' | 'repo_url' | 'status' | 'health'> &
-  Pick<SourceRow, 'synced_at' | 'error_code' | 'classification'> & { rank: number };
+  Pick<SourceRow, 'synced_at' | 'error_code' | 'classification'> & { rank: number; delisted: boolean };
+
+/** Few enough to fit in a request to another process, and to keep nobody else's request waiting for long. */
+const DECISIONS_PER_CALL = 250;
 
 async function decisionsOn({ api }: Call, action: string, spaceIds: string[]): Promise<Map<string, Decision>> {
   const questions = spaceIds.map((space_id) => ({ action, space_id, target: SOURCE_TARGET }));
-  const decisions = await api.decideEach({ questions });
+  const decisions: Decision[] = [];
+  for (let at = 0; at < questions.length; at += DECISIONS_PER_CALL)
+    decisions.push(...(await api.decideEach({ questions: questions.slice(at, at + DECISIONS_PER_CALL) })));
   return new Map(spaceIds.map((id, at) => [id, decisions[at] as Decision]));
 }
 
@@ -31,7 +36,7 @@ function sourcesWithHealth(decisions: Map<string, Decision>): AliasedRawBuilder<
   return sql<Row>`(
     select *, array_position(${Health.options}::text[], health) as rank from (
       select s.id, s.space_id, spaces.name as space_name, s.connection_id, s.repo_url, s.status, s.synced_at, s.error_code,
-        s.classification,
+        s.classification, r.status is not distinct from 'gone' as delisted,
         case
           when s.hidden and r.status = 'excluded' then 'excluded'
           when s.hidden then 'gone'
@@ -47,13 +52,14 @@ function sourcesWithHealth(decisions: Map<string, Decision>): AliasedRawBuilder<
   );
 }
 
-function adviceOn({ health, connection_id }: Row, code: ErrorCode): string {
+function adviceOn({ health, delisted, connection_id }: Row, code: ErrorCode): string {
   if (health === 'excluded') return 'Its connection leaves it out, so there is nothing to do.';
+  if (delisted) return 'The host no longer lists it. If that was meant, delete the source or its space.';
   return connection_id ? syncFailure(code) : (errors[code] ?? errors['source.sync.failed'])[1];
 }
 
 function present(row: Row): SourceHealth {
-  const { rank: _, classification: __, synced_at, error_code: error, ...source } = row;
+  const { rank: _, classification: __, delisted: ___, synced_at, error_code: error, ...source } = row;
   const failure = error !== null && { error, advice: adviceOn(row, error as ErrorCode) };
   return { ...source, synced_at: synced_at?.toISOString() ?? null, ...failure };
 }
