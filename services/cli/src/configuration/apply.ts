@@ -1,14 +1,14 @@
 import { type Api, allItems } from '@keystone/client';
 import { KeystoneError } from '@keystone/contracts';
-import { type Cli, cell, counted, EXIT } from '../frame/index.ts';
-import { loadConnections, planConnections, untilListed } from './connections.ts';
+import { type Cli, cell, counted, EXIT, onTerminal } from '../frame/index.ts';
+import { loadPlaces, planConnections, untilListed } from './connections.ts';
 import { Directory, limit } from './directory.ts';
 import { planGroups } from './groups.ts';
 import { type Change, Plan, type PlanOptions } from './plan.ts';
 import { planPolicies } from './policies.ts';
 import { type ConfigurationFile, readConfiguration } from './read-file.ts';
 import { origins, readCredentials } from './secrets.ts';
-import { loadSpaces, planSettings, planSpaces, thingOf } from './spaces.ts';
+import { planSettings, planSpaces, thingOf } from './spaces.ts';
 
 export interface ApplyOptions extends PlanOptions {
   dryRun?: boolean;
@@ -20,8 +20,7 @@ const SIGNS = { create: '+', update: '~', delete: '-' } as const;
 async function makePlan(api: Api, file: ConfigurationFile, options: PlanOptions): Promise<Plan> {
   const { groups, policies, organisation_space, spaces: projects, connections: hosts } = file.wanted;
   const plan = new Plan(api, await Directory.load(api), options);
-  const connections = await loadConnections(api);
-  const spaces = await loadSpaces(api, connections);
+  const { connections, spaces } = await loadPlaces(api);
   if (groups) await planGroups(plan, groups);
   if (policies) await planPolicies(plan, policies);
   if (organisation_space)
@@ -86,7 +85,11 @@ const planned = (changes: Change[]): string =>
 export async function apply(cli: Cli, path: string, options: ApplyOptions): Promise<void> {
   const { api } = cli;
   const file = await readConfiguration(path);
-  const say = (lines: string[]): void => void (cli.json || cli.print({}, lines.join('\n')));
+  function say(lines: string[]): void {
+    if (!cli.json) cli.print({}, lines.join('\n'));
+    // Standard output is kept for the JSON, but nobody is asked about a plan that they have not seen.
+    else if (onTerminal()) process.stderr.write(`${lines.join('\n')}\n`);
+  }
   const done: Change[] = [];
   const notes: string[] = [];
   let plan = await makePlan(api, file, options);

@@ -9,7 +9,7 @@ import type { Plan } from './plan.ts';
 import type { Path } from './read-file.ts';
 import type { ConnectionEntry, SpaceSettings } from './schema.ts';
 import { hasAny, variableFor } from './secrets.ts';
-import { type Exporting, exportSettings, planSettings, type Spaces, thingOf } from './spaces.ts';
+import { type Exporting, exportSettings, planSettings, type Spaces, sortSpaces, thingOf } from './spaces.ts';
 import { findSubjects } from './subjects.ts';
 
 export interface Connection extends CodeHostConnection {
@@ -47,7 +47,9 @@ function defaultsOf({ kind }: Pick<Address, 'kind'>): Settings {
 const labelOf = ({ url, namespace }: Address): string => `connection ${url}/${namespace}`;
 const keyOf = (address: Address): string => folded(`${address.kind} ${labelOf(address)}`);
 
-export async function loadConnections(api: Api): Promise<Connection[]> {
+/** Spaces are listed first, so that one which a connection makes meanwhile does not pass for an administrator's. */
+export async function loadPlaces(api: Api): Promise<{ connections: Connection[]; spaces: Spaces }> {
+  const spaces = await allItems((cursor) => api.listSpaces({ limit, cursor }));
   const connections: Connection[] = [];
   for (const connection of await allItems((cursor) => api.listConnections({ limit, cursor }))) {
     const listed = await allItems((cursor) =>
@@ -55,7 +57,8 @@ export async function loadConnections(api: Api): Promise<Connection[]> {
     );
     connections.push({ ...connection, listed });
   }
-  return connections;
+  const ofConnections = new Set(connections.flatMap(({ listed }) => listed.map(({ space_id }) => space_id)));
+  return { connections, spaces: sortSpaces(spaces, ofConnections) };
 }
 
 const isSyncing = ({ status }: CodeHostConnection): boolean => status === 'queued' || status === 'syncing';

@@ -1,18 +1,17 @@
 import { Document, visit } from 'yaml';
 import { type Cli, cell, printable } from '../frame/index.ts';
-import { exportConnections, loadConnections } from './connections.ts';
+import { exportConnections, loadPlaces } from './connections.ts';
 import { Directory } from './directory.ts';
 import { exportGroups } from './groups.ts';
 import { exportPolicies } from './policies.ts';
 import type { Configuration } from './schema.ts';
-import { type Exporting, exportSettings, exportSpaces, loadSpaces } from './spaces.ts';
+import { type Exporting, exportSettings, exportSpaces } from './spaces.ts';
 
 /** Prints the file that `apply` would find nothing to change in. */
 export async function exportConfiguration(cli: Cli): Promise<void> {
   const { api } = cli;
   const directory = await Directory.load(api);
-  const connections = await loadConnections(api);
-  const spaces = await loadSpaces(api, connections);
+  const { connections, spaces } = await loadPlaces(api);
   const exporting: Exporting = { api, directory, omitted: [] };
   const configuration: Configuration = {
     version: 1,

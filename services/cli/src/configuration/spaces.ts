@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Api, allItems } from '@keystone/client';
+import type { Api } from '@keystone/client';
 import type { Space } from '@keystone/contracts';
 import { folded } from '../frame/candidates.ts';
-import { type Directory, limit } from './directory.ts';
+import type { Directory } from './directory.ts';
 import { described } from './fields.ts';
 import { manualGrants, planGrants } from './grants.ts';
 import type { Plan } from './plan.ts';
@@ -22,9 +22,7 @@ export interface Spaces {
   connected: Set<string>;
 }
 
-export async function loadSpaces(api: Api, connections: { listed: { space_id: string | null }[] }[]): Promise<Spaces> {
-  const ofConnections = new Set(connections.flatMap(({ listed }) => listed.map(({ space_id }) => space_id)));
-  const all = await allItems((cursor) => api.listSpaces({ limit, cursor }));
+export function sortSpaces(all: Space[], ofConnections: Set<string | null>): Spaces {
   return {
     byId: new Map(all.map((space) => [space.id, space])),
     organisation: all.find(({ level }) => level === 'organisation') as Space,
