@@ -16,6 +16,7 @@ export interface RateAnswer {
 }
 
 export interface Limiter {
+  /** A negative `cost` gives points back. */
   consume(key: string, rule: RateRule, cost?: number): Promise<RateAnswer>;
   /** Whether `consume` would allow this, and what remains now. */
   peek(key: string, rule: RateRule, cost?: number): Promise<RateAnswer>;

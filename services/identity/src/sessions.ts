@@ -4,7 +4,7 @@ import { appendRecord } from '@keystone/evidence';
 import { newId, newToken, sha256 } from '@keystone/runtime';
 import { sql } from 'kysely';
 import type { Db } from './context.ts';
-import { requirePasswordSuffices } from './second-factor/requirement.ts';
+import { passwordProof } from './second-factor/requirement.ts';
 
 export const SESSION_PREFIX = 'keystone_at_';
 const SESSION_SECONDS = 12 * 60 * 60;
@@ -31,9 +31,8 @@ export async function startSession(
     credential: 'session',
     credential_id: id,
   };
-  const proof = method === 'sso' ? 'sso' : second_factor ? 'second_factor' : 'password';
   await db.transaction().execute(async (trx) => {
-    if (proof === 'password') await requirePasswordSuffices(trx, user);
+    const proof = method === 'sso' ? 'sso' : await passwordProof(trx, user, second_factor !== undefined);
     await trx
       .insertInto('sessions')
       .values({ id, user_id: user.id, token_hash: sha256(token), client: from.client, proof, expires_at })

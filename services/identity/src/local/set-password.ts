@@ -6,7 +6,7 @@ import { verifyPassword } from '../login.ts';
 import { endGrants } from '../oauth/grants.ts';
 import { hashPassword } from '../passwords.ts';
 import { signedInRecently } from '../second-factor/requirement.ts';
-import { verifySecondFactor } from '../second-factor/verify.ts';
+import { forgetWrongCodes, verifySecondFactor } from '../second-factor/verify.ts';
 
 /** Sets the caller's password, and ends their reset links and every sign-in but the one that they are using. */
 export async function setPassword(trx: Db, caller: Caller, password_hash: string, method: string): Promise<void> {
@@ -31,4 +31,5 @@ export const changePassword: Handler<'changePassword'> = async (call, { current_
   if (code || !(await signedInRecently(db, caller))) await verifySecondFactor(call, caller, { code });
   const hash = await hashPassword(new_password, settings.passwordCost);
   await db.transaction().execute((trx) => setPassword(trx, caller, hash, 'password'));
+  await forgetWrongCodes(call, caller.id);
 };

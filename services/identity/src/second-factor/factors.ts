@@ -98,6 +98,14 @@ export const removeSecondFactor: Handler<'removeSecondFactor'> = (call, { second
     if (!(await hasSecondFactor(trx, user_id))) {
       if (await secondFactorRequired(trx, organisation_id)) throw new KeystoneError('second_factor.last');
       await trx.deleteFrom('recovery_codes').where('user_id', '=', user_id).execute();
+      // Otherwise whoever has the password could add a factor and remove it, and their sign-ins would outlast the next.
+      for (const table of ['sessions', 'oauth_grants'] as const)
+        await trx
+          .updateTable(table)
+          .set({ proof: 'password' })
+          .where('user_id', '=', user_id)
+          .where('proof', '=', 'second_factor')
+          .execute();
     }
     const fields = { second_factor: kind, second_factor_id: id };
     await recordChange(trx, call.caller, { type: 'user.second_factor_removed', subject_id: user_id, fields });

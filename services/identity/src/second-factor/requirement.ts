@@ -24,13 +24,21 @@ export async function secondFactorRequired(db: Db, organisationId: string): Prom
 }
 
 /**
- * Refuses a sign-in by a password alone where that is not enough. The lock makes it take turns with a first enrolment
- * and with a change of the requirement, each of which ends such sign-ins.
+ * What a sign-in with a password has proved. It refuses a password alone where that is not enough. The lock makes it take
+ * turns with changes to the person's factors and to the requirement, which end or demote sign-ins.
  */
-export async function requirePasswordSuffices(trx: Db, { id, organisation_id }: Account): Promise<void> {
+export async function passwordProof(
+  trx: Db,
+  { id, organisation_id }: Account,
+  gaveSecondFactor: boolean,
+): Promise<'password' | 'second_factor'> {
   await trx.selectFrom('organisations').select('id').where('id', '=', organisation_id).forShare().execute();
-  if (await hasSecondFactor(trx, id)) throw new KeystoneError('auth.second_factor.required');
+  if (await hasSecondFactor(trx, id)) {
+    if (gaveSecondFactor) return 'second_factor';
+    throw new KeystoneError('auth.second_factor.required');
+  }
   if (await secondFactorRequired(trx, organisation_id)) throw new KeystoneError('auth.second_factor.not_set_up');
+  return 'password';
 }
 
 /** Whether the caller has just given their password, and their second factor if they have one. */

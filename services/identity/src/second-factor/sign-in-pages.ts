@@ -19,7 +19,7 @@ import { allowPassword } from '../sso/requirement.ts';
 import { enrolled, enrolmentForms, recoveryCodesPage } from './enrolment.ts';
 import { insertFactor } from './factors.ts';
 import { askAgain, proofAndSubmit, proofIn } from './fields.ts';
-import { type Account, hasSecondFactor, RECENT_SECONDS } from './requirement.ts';
+import { type Account, hasSecondFactor, RECENT_SECONDS, secondFactorRequired } from './requirement.ts';
 import { verifySecondFactor, type Way } from './verify.ts';
 
 export const SECOND_STEP_PATH = '/sign-in/verify';
@@ -60,6 +60,9 @@ async function pendingSignIn(visit: Visit): Promise<{ user: UserRow; method: str
   if (!pending) return undefined;
   const user = await visit.db.selectFrom('users').selectAll().where('id', '=', pending.id).executeTakeFirst();
   if (!user || user.disabled || fingerprint(user) !== pending.password) return undefined;
+  // A reset while the person waits on the page may leave nothing to ask for.
+  if (!(await hasSecondFactor(visit.db, user.id)) && !(await secondFactorRequired(visit.db, user.organisation_id)))
+    return undefined;
   await allowPassword(visit, user);
   return { user, method: pending.method };
 }

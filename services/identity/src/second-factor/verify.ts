@@ -20,24 +20,27 @@ export interface Proof {
   passkey?: string | undefined;
 }
 
-/** Each way has its own limit, so someone who guesses at codes cannot lock out the holder of a passkey or recovery code. */
 const keyOf = (userId: string, limit: Way | 'day'): string => `second-factor:${limit}:${userId}`;
 
 export async function forgetWrongCodes({ queue }: Call, userId: string): Promise<void> {
   await Promise.all([...WAYS, 'day' as const].map((limit) => queue.limiter.reset(keyOf(userId, limit))));
 }
 
-/** An attempt is counted before it is checked, so that guesses sent together cannot all pass the limit. */
-async function countAttempt({ queue: { limiter }, settings }: Call, userId: string, way: Way): Promise<void> {
-  const answers = [
-    ...(way === 'totp' ? [await limiter.peek(keyOf(userId, 'day'), WRONG_CODES_A_DAY)] : []),
-    await limiter.consume(keyOf(userId, way), { points: settings.loginFailures, seconds: WINDOW_SECONDS }),
-  ];
-  const spent = answers.find(({ allowed }) => !allowed);
-  if (spent)
-    throw new KeystoneError('auth.second_factor.throttled', undefined, {
-      headers: { 'retry-after': `${spent.resetSeconds}` },
-    });
+async function countAttempt({ queue, settings }: Call, userId: string, limit: Way | 'day'): Promise<void> {
+  const rule = limit === 'day' ? WRONG_CODES_A_DAY : { points: settings.loginFailures, seconds: WINDOW_SECONDS };
+  const { allowed, resetSeconds } = await queue.limiter.consume(keyOf(userId, limit), rule);
+  const headers = { 'retry-after': `${resetSeconds}` };
+  if (!allowed) throw new KeystoneError('auth.second_factor.throttled', undefined, { headers });
+}
+
+/** An app's code is counted before it is checked, so that guesses sent together cannot all pass the limits. */
+async function tryTotpCode(call: Call, userId: string, code: string): Promise<boolean> {
+  await countAttempt(call, userId, 'totp');
+  await countAttempt(call, userId, 'day');
+  if (!(await useTotpCode(call, userId, code))) return false;
+  await call.queue.limiter.reset(keyOf(userId, 'totp'));
+  await call.queue.limiter.consume(keyOf(userId, 'day'), WRONG_CODES_A_DAY, -1);
+  return true;
 }
 
 /** Checks the second factor of an account that has one, and says how it was given. It uses up what it accepts. */
@@ -46,24 +49,22 @@ export async function verifySecondFactor(
   account: Account,
   { code = '', passkey }: Proof,
 ): Promise<Way | undefined> {
-  const { db, caller, queue } = call;
+  const { db, caller } = call;
   const { id, organisation_id } = account;
   if (!(await hasSecondFactor(db, id))) return undefined;
   const typed = asMeant(code);
   if (!passkey && !typed) throw new KeystoneError('auth.second_factor.required');
 
   const way = passkey ? 'passkey' : /^\d{6}$/.test(typed) ? 'totp' : 'recovery_code';
-  await countAttempt(call, id, way);
   const accepted = await {
     passkey: () => usePasskey(call, id, passkey ?? ''),
-    totp: () => useTotpCode(call, id, typed),
+    totp: () => tryTotpCode(call, id, typed),
     recovery_code: () => useRecoveryCode(db, { ...caller, kind: 'person', id, organisation_id }, typed),
   }[way]();
-  if (accepted) {
-    await queue.limiter.reset(keyOf(id, way));
-    return way;
-  }
-  if (way === 'totp') await queue.limiter.consume(keyOf(id, 'day'), WRONG_CODES_A_DAY);
+  if (accepted) return way;
+  // A passkey or recovery code cannot be guessed, so the limit only keeps failures from filling the log. Refusing a right
+  // one would let whoever has the password keep its holder from signing in to change it.
+  if (way !== 'totp') await countAttempt(call, id, way);
   await appendRecord(db, caller, {
     type: 'sign_in_failure',
     organisation_id,
