@@ -5,8 +5,7 @@ import { asksByMeaning, type Meaning, openVectors, type Vectors } from '@keyston
 import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Context } from './context.ts';
-import type { Scope } from './scope/scope.ts';
-import type { WordIndex } from './scope/word-indexes.ts';
+import type { Scope, ScopeIndex } from './scope/scope.ts';
 
 /** About 500 tokens, the least context that common embedding models have. */
 const QUERY_LENGTH = 1500;
@@ -40,7 +39,7 @@ export class VectorSearch {
   async meaningOf(
     query: Redacted,
     scope: Scope,
-    indexes: readonly WordIndex[],
+    indexes: readonly ScopeIndex[],
   ): Promise<{ meaning?: Meaning; notices: Notice[] }> {
     const { isOn, embedder } = this.model;
     if (!isOn || scope.segments.every(({ shared }) => shared) || !asksByMeaning(query)) return { notices: [] };

@@ -7,14 +7,14 @@ import {
   type SpaceDecision,
 } from '@keystone/contracts';
 import { type DlpPolicy, policyVersion, type Redacted } from '@keystone/dlp';
-import { type FileFilter, FileMask, type SegmentEntry } from '@keystone/search';
+import { type FileFilter, FileMask, type Segment, type SegmentEntry } from '@keystone/search';
 import type { SegmentCache } from '../cache/segment-cache.ts';
 import type { TextCache } from '../cache/text-cache.ts';
 import type { FileText } from '../file-text.ts';
 import type { IndexedFile } from '../work/share-cache.ts';
 import type { Selection } from './select-spaces.ts';
 import type { SourceRow } from './sources.ts';
-import { type OpenWordIndex, type WordIndex, wordIndexes } from './word-indexes.ts';
+import { type WordIndex, wordIndexes } from './word-indexes.ts';
 
 /** A repository at one ref, a folder, a space's documents or a share, as one request may read it. */
 export interface ScopeSource extends Pick<SourceRow, 'id' | 'repo_key' | 'repo_url' | 'commit' | 'index_version'> {
@@ -56,6 +56,8 @@ export interface ScopeSegment extends Origin {
   /** A shared file is in no stored segment. It is indexed alone, in memory. */
   readonly shared?: IndexedFile;
 }
+
+export type ScopeIndex = WordIndex<ScopeSegment>;
 
 /** A visible file, which may have been skipped. */
 export interface ListedFile extends SegmentEntry {
@@ -147,7 +149,7 @@ export class Scope implements ScopeContents {
   }
 
   /** The indexes that ranking reads. */
-  async words(): Promise<OpenWordIndex[]> {
+  async words(): Promise<(ScopeIndex & { readonly segment: Segment })[]> {
     const { segments } = this.#caches;
     const indexes = wordIndexes(this.segments, segments.merges);
     const unmerged = indexes.flatMap(({ merge, origin }) => (merge ? [] : origin));
@@ -158,11 +160,11 @@ export class Scope implements ScopeContents {
     );
     let next = 0;
     const all = present(indexes.map(({ merge }) => merge?.segment ?? opened[next++]));
-    return all.map((segment, place) => ({ ...(indexes[place] as WordIndex), segment }));
+    return all.map((segment, place) => ({ ...(indexes[place] as ScopeIndex), segment }));
   }
 
   /** The files of those indexes on the local disk, for a worker thread. */
-  async wordPaths(indexes: readonly WordIndex[]): Promise<string[]> {
+  async wordPaths(indexes: readonly ScopeIndex[]): Promise<string[]> {
     const unmerged = await this.partPaths(
       indexes.flatMap(({ merge, origin }) => (merge ? [] : origin)),
       'words',
