@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Longer than the server takes to notice a new index. */
-const NOTICE_MS = 3000;
+const NOTICE_MS = 5000;
 const POLL_MS = 500;
 
 /** Waits until the server has copied its large sources to the disk cache, as it does after a sync. */

@@ -28,6 +28,12 @@ const MAX_THREADS = 8;
 /** Larger merges make fewer look-ups, but take longer to make again, and four times their size in memory meanwhile. */
 const MERGE_BYTES = { least: 8 * 1024 * 1024, most: 64 * 1024 * 1024 };
 
+/** A sweep also runs at once, when it would compete with the first requests. */
+function exceptAtStart(task: () => Promise<void>): () => Promise<void> | undefined {
+  let runs = 0;
+  return () => (runs++ === 0 ? undefined : task());
+}
+
 export async function createService(context: Context): Promise<Service<Retrieval>> {
   const { db, queue, settings } = context;
   const model = await EmbeddingModel.open(context, 'answering');
@@ -45,6 +51,9 @@ export async function createService(context: Context): Promise<Service<Retrieval
   const preloader = new Preloader({ db, disk, segments, mergeBytes });
   const present = new LRUCache<string, true>({ max: 10_000, ttl: PRESENCE_EVERY_MS });
   const missed = new LRUCache<string, true>({ max: 10_000, ttl: MISSED_EVERY_MS });
+  async function evict(): Promise<void> {
+    if ((await segments.evictRetired()) + (await texts.evictRetired()) > 0) forgetCountedText();
+  }
   return {
     own: {
       missed,
@@ -61,13 +70,12 @@ export async function createService(context: Context): Promise<Service<Retrieval
     async start() {
       loadTokenizer();
       await model.start();
-      await segments.merges.refresh(await disk.list());
-      warmUp(segments.merges.all);
-      queue.sweep('retrieval-caches', EVICTION_MS, async () => {
-        if ((await segments.evictRetired()) + (await texts.evictRetired()) > 0) forgetCountedText();
-      });
-      queue.sweep('retrieval-preload', PRELOAD_MS, () => preloader.run());
-      queue.sweep('retrieval-checksums', EVICTION_MS, () => segments.verify());
+      await evict()
+        .then(() => warmUp(db, segments.merges.all))
+        .catch((err) => context.log.warn({ err }, 'the disk cache was not made ready'));
+      queue.sweep('retrieval-caches', EVICTION_MS, exceptAtStart(evict));
+      queue.sweep('retrieval-preload', PRELOAD_MS, exceptAtStart(() => preloader.run()));
+      queue.sweep('retrieval-checksums', EVICTION_MS, exceptAtStart(() => segments.verify()));
     },
     async stop() {
       await preloader.stop();

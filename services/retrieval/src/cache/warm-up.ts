@@ -1,23 +1,38 @@
-import { rankPassages } from '@keystone/search';
+import { looksLikeInjection } from '@keystone/dlp';
+import { pack, search } from '@keystone/search';
+import type { Db } from '../context.ts';
+import { loadSources } from '../scope/sources.ts';
 import type { Merge } from './merges.ts';
 import { readAhead } from './open-part.ts';
 
 /** Those of about two gigabytes of index, which bounds how much longer a start takes. */
 const MAX_MERGES = 32;
 const QUERIES = ['readFile', 'Where is the size of the list checked?', 'error: cannot open the file', 'memory limit'];
+/** Stands in for every file, so that no content is read. */
+const TEXT = 'const size = readFile(path).length; // The limit is checked here.\n'.repeat(1000);
 
 /**
- * Spares the first request on a large index what no later one pays for: loading the dictionaries, and running the ranking
- * before it has been compiled. The results go nowhere.
+ * Spares the first request on a large index what no later one pays for: loading the dictionaries and the lists of
+ * segments, and running code that has yet to be compiled. The results go nowhere.
  */
-export function warmUp(merges: readonly Merge[]): void {
-  const segments = merges.slice(0, MAX_MERGES).map(({ segment }) => ({ segment }));
-  if (segments.length === 0) return;
+export async function warmUp(db: Db, all: readonly Merge[]): Promise<void> {
+  const merges = all.slice(0, MAX_MERGES);
+  if (merges.length === 0) return;
+  const segments = merges.map(({ segment }) => ({ segment, origin: undefined }));
   for (const { segment } of segments) {
     const { slots, terms, files } = segment.tables;
     for (const table of [slots, terms, files]) readAhead(table);
   }
+  const spaces = await db
+    .selectFrom('segments')
+    .innerJoin('sources', 'sources.id', 'segments.source_id')
+    .select('space_id as id')
+    .distinct()
+    .where('segments.id', 'in', merges.map(({ members }) => members[0]?.id ?? ''))
+    .execute();
+  await loadSources({ db }, spaces);
   for (const query of QUERIES) {
-    rankPassages({ query, segments, limit: 30 });
+    const hits = await search({ query, segments, limit: 30, loadTexts: async (files) => files.map(() => TEXT) });
+    looksLikeInjection(pack(hits, { budget: 2048, preamble: '', header: () => query }).context);
   }
 }
