@@ -74,8 +74,16 @@ export async function createService(context: Context): Promise<Service<Retrieval
         .then(() => warmUp(db, segments.merges.all))
         .catch((err) => context.log.warn({ err }, 'the disk cache was not made ready'));
       queue.sweep('retrieval-caches', EVICTION_MS, exceptAtStart(evict));
-      queue.sweep('retrieval-preload', PRELOAD_MS, exceptAtStart(() => preloader.run()));
-      queue.sweep('retrieval-checksums', EVICTION_MS, exceptAtStart(() => segments.verify()));
+      queue.sweep(
+        'retrieval-preload',
+        PRELOAD_MS,
+        exceptAtStart(() => preloader.run()),
+      );
+      queue.sweep(
+        'retrieval-checksums',
+        EVICTION_MS,
+        exceptAtStart(() => segments.verify()),
+      );
     },
     async stop() {
       await preloader.stop();

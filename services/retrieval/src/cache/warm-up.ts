@@ -28,7 +28,11 @@ export async function warmUp(db: Db, all: readonly Merge[]): Promise<void> {
     .innerJoin('sources', 'sources.id', 'segments.source_id')
     .select('space_id as id')
     .distinct()
-    .where('segments.id', 'in', merges.map(({ members }) => members[0]?.id ?? ''))
+    .where(
+      'segments.id',
+      'in',
+      merges.map(({ members }) => members[0]?.id ?? ''),
+    )
     .execute();
   await loadSources({ db }, spaces);
   for (const query of QUERIES) {
