@@ -95,13 +95,32 @@ t.test('a password alone stops working once a second factor is added, and each c
   );
 });
 
-t.test('guesses are limited even when sent together, and do not lock out a recovery code', async (t) => {
+t.test('guesses are limited even when sent together, and cannot keep the holder out', async (t) => {
   const ben = await protectedPerson('ben');
   const code = await ben.app.code();
   const answers = await Promise.all(Array.from({ length: 15 }, () => login(ben, mistyped(code))));
   t.equal(answers.filter((answer) => answer === WRONG).length, 10);
   t.equal(await login(ben, code), '429 auth.second_factor.throttled');
+  const guessed = await Promise.all(Array.from({ length: 11 }, () => login(ben, 'not a recovery code')));
+  t.equal(guessed.filter((answer) => answer === WRONG).length, 10);
   t.equal(await login(ben, ben.app.recovery_codes[0]), 'ok');
+  const password = crypto.randomUUID();
+  await ben.api.changePassword({ current_password: ben.password, new_password: password });
+  t.equal(await login({ ...ben, password }, code), 'ok', 'a new password lets the app work again');
+});
+
+t.test('a factor that was added and removed does not keep a sign-in alive', async (t) => {
+  const ivy = await addPerson(owner, 'ivy');
+  const { access_token: token } = await anyone.login({ email: ivy.email, password: ivy.password });
+  const other = { ...ivy, token, api: createClient({ url, token }) };
+  const { id } = await addAuthenticator(other);
+  const editor = await connectClient(other);
+  await other.api.removeSecondFactor({ second_factor_id: id });
+  t.same([await works(other), await works(editor)], ['ok', 'ok']);
+
+  const own = await anyone.login({ email: ivy.email, password: ivy.password });
+  await addAuthenticator({ api: createClient({ url, token: own.access_token }) });
+  t.same([await works(other), await works(editor)], ['401 auth.required', '401 auth.required']);
 });
 
 t.test('the browser, an MCP client, the device flow and the command line all ask for it', async (t) => {
@@ -195,7 +214,9 @@ t.test("an administrator resets a member's, but not an owner's or their own", as
     ['403 policy.denied', '403 policy.denied', '409 second_factor.reset.own', '409 second_factor.none'],
   );
   t.equal(await outcome(jo.api.removeSecondFactor({ second_factor_id: gus.app.id })), '404 second_factor.not_found');
+  const waiting = await afterPassword(gus);
   t.equal((await runCli(['second-factor', 'reset', gus.email], { as: jo })).code, 0);
+  t.equal((await waiting.visitor.open(waiting.page.url)).url.pathname, '/sign-in', 'he is not told to add one');
   t.same([await works(gus), await login(gus)], ['401 auth.required', 'ok']);
 });
 
