@@ -1,5 +1,25 @@
 // The counts for the last year's records are worked out here. The sealer adds those of each later record.
 export default `
+-- This begins the upgrade from 0.1.0, which runs beside that release's processes and may be long. Postgres would end it
+-- in a deadlock if it asked for a table late, so it takes them all now, and gives way until it can have them together.
+do $$
+declare
+  usual text := current_setting('lock_timeout');
+begin
+  perform set_config('lock_timeout', '200ms', true);
+  loop
+    begin
+      lock table organisations, users in share row exclusive mode;
+      lock table sessions, oauth_grants, password_resets, service_accounts, spaces, connections, sources, segments,
+        contents, documents, webhooks, evidence_logs, evidence_settings, evidence_records, evidence_texts;
+      exit;
+    exception when lock_not_available or deadlock_detected then
+      perform pg_sleep(0.3);
+    end;
+  end loop;
+  perform set_config('lock_timeout', usual, true);
+end $$;
+
 create table usage_counts (
   organisation_id text collate "C" not null references evidence_logs on delete cascade,
   dimension text collate "C" not null,
