@@ -54,6 +54,8 @@ async function behavesLikePostgres(t, database) {
   await rows('create table counters (id int primary key, n int); insert into counters values (1, 0)');
   t.ok(await rows('insert into counters values ($1, 0)', [1]).catch(isUniqueViolation));
   t.notOk(await rows('select 1 / $1', [0]).catch(isUniqueViolation));
+  const lastWords = 'x\n2026-03-01 09:00:00.000 UTC [42] FATAL:  quoted';
+  await t.rejects(rows('select $1::int', [lastWords]), { code: '22P02' }, "a user's text in an error is only text");
 
   const increment = (i) =>
     db.transaction().execute(async (trx) => {
@@ -207,6 +209,20 @@ t.test('real Postgres', { skip: withoutRealServices }, async (t) => {
     t.same(await replicas[0].rows('select count(*) from schema_migrations'), [
       { count: Object.keys(migrations).length },
     ]);
+  });
+
+  await t.test('the upgrade from 0.1.0 and a transaction of that release both finish', async (t) => {
+    const database = await open(t, { url: await freshDatabase(postgres.url) });
+    await migrate(database, Object.fromEntries(Object.entries(migrations).filter(([name]) => name < '0116')));
+    let upgrade;
+    await database.db.transaction().execute(async (trx) => {
+      await sql`select from evidence_logs for update`.execute(trx);
+      upgrade = migrate(database).catch((error) => error.message);
+      while ((await database.rows('select from pg_locks where not granted')).length === 0);
+      await sql`select from sources, spaces`.execute(trx);
+      await sql`update evidence_logs set size = size`.execute(trx);
+    });
+    t.match(await upgrade, ['0120-usage-counts']);
   });
 
   await t.test('a restart fails only the work in flight, and listeners are told to re-read', async (t) => {

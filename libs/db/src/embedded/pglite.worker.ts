@@ -31,7 +31,8 @@ function die(reason: string): never {
 
 /** PGlite takes no notice when Postgres gives up, and calls it again for ever. So its last words are watched for. */
 function onStderr(line: string): boolean {
-  const [, reason] = /^[^[]*\[\d+\] (?:PANIC|FATAL): +(.*)/.exec(line) ?? [];
+  // An error may quote a user's text. Postgres begins each further line of a message with a tab.
+  const [, reason] = /^[^\t[]*\[\d+\] (?:PANIC|FATAL): +(.*)/.exec(line) ?? [];
   return reason ? die(reason) : false;
 }
 
