@@ -2,7 +2,10 @@ import { canonicalJson, commitTo } from '@keystone/evidence/verify';
 import fc from 'fast-check';
 import t from 'tap';
 import { leafText, nativeCommitTo } from './leaf-text.ts';
-import { packParts, partsOf, readPacked, termsOf, unpackLeaf } from './packing.ts';
+
+// The add-on is optional, and msgpackr decodes text differently without it.
+process.env.MSGPACKR_NATIVE_ACCELERATION_DISABLED = 'true';
+const { packParts, partsOf, readPacked, termsOf, unpackLeaf } = await import('./packing.ts');
 
 const ID = '0b0e1c9e-54a1-4f0c-9d58-3a1f6f0c7a11';
 const hex = (length) => fc.stringMatching(new RegExp(`^[0-9a-f]{${length}}$`));
@@ -62,6 +65,7 @@ t.test('any leaf unpacks to the canonical JSON that was hashed', async (t) => {
     return leafText(leaf) === canonicalJson(leaf) && unpacked(packed(leaf)) === canonicalJson(leaf);
   };
   t.doesNotThrow(() => fc.assert(fc.property(leaves, survives), { seed: 1, numRuns: 300 }));
+  for (const start of ['\uFEFF', 'a\uFEFF', '😀']) t.ok(survives({ request_id: start + 'x'.repeat(300) }));
   const commits = (path) => nativeCommitTo('salt', 'path', path) === commitTo('salt', 'path', path);
   t.doesNotThrow(() => fc.assert(fc.property(value, commits), { seed: 1 }));
 });

@@ -42,7 +42,8 @@ interface Columns {
 
 function shrink(value: unknown, id: string): Value {
   if (typeof value === 'number') return value;
-  if (typeof value !== 'string') return null;
+  // Without its native add-on, msgpackr drops a byte-order mark from the start of a long string. A term keeps it.
+  if (typeof value !== 'string' || value.startsWith('\uFEFF')) return null;
   if (value === id) return OWN_ID;
   return UUID.test(value) ? Buffer.from(value.replaceAll('-', ''), 'hex') : value;
 }
