@@ -43,8 +43,8 @@ const crashAndArchive = async () => {
   await onAll((one) => one.start({ KEYSTONE_ARCHIVE_AFTER_DAYS: '0' }));
 };
 const direct = { skip: deployment.databaseUrl ? false : 'the embedded database takes no second connection' };
-async function query(text) {
-  const client = new pg.Client(deployment.databaseUrl);
+async function query(text, url = deployment.databaseUrl) {
+  const client = new pg.Client(url);
   await client.connect();
   return (await client.query(text).finally(() => client.end())).rows;
 }
@@ -257,6 +257,14 @@ t.test('a backup is restored beside a copy of the archive, which a deleted organ
   t.teardown(() => server.kill());
   await server.start();
   t.ok((await verified((await signIn(server.url, owner)).api)).size > size);
+
+  if (env.KEYSTONE_DATABASE_URL) {
+    const restored = (text) => query(text, env.KEYSTONE_DATABASE_URL);
+    await restored(`delete from evidence_outbox; delete from evidence_logs where organisation_id = '${id}';
+      update evidence_archives set error = 'before the next round'`);
+    await eventually(async () => (await restored('select from evidence_archives where error is not null')).length === 0);
+    t.equal((await readdir(join(copy, id))).length, 2, 'a log that is lost from Postgres keeps its files');
+  }
 
   await (await signIn(server.url, deployment.operator)).api.deleteOrganisation({ organisation_id: id });
   await eventually(async () => (await readdir(join(copy, id))).length === 0, 'the files to go');

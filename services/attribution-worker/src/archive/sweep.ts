@@ -64,9 +64,11 @@ export async function sweepArchives(context: Context, stop: AbortSignal): Promis
   const archives = await db
     .selectFrom('evidence_archives as archive')
     .leftJoin('evidence_logs as log', 'log.organisation_id', 'archive.organisation_id')
-    .select(['archive.organisation_id', 'log.size'])
+    .leftJoin('organisations', 'organisations.id', 'archive.organisation_id')
+    .select(['archive.organisation_id', 'log.size', 'organisations.id'])
     .execute();
-  const sizes = new Map(archives.map(({ organisation_id, size }) => [organisation_id, size]));
+  // The files may be all that is left of a log that has gone from Postgres, so they go only with their organisation.
+  const sizes = new Map(archives.map(({ organisation_id, size, id }) => [organisation_id, id && (size ?? 0)]));
   await forEachOrganisation([...sizes.keys()], async (id) => {
     if (stop.aborted) return;
     const note = (error: string | null): Promise<unknown> =>
