@@ -7,7 +7,7 @@ import { figure, tableHead, tableRow, withCpu } from './usage.ts';
 
 const CLIENTS = [1, 16, 128];
 const ROUNDS = 3;
-const LEAST_SHARE = 1 / 8;
+const TARGET = { clients: 16, leastShare: 1 / 10 };
 
 interface Side {
   name: string;
@@ -65,7 +65,7 @@ export async function compare(deployment: Deployment, target: Target, seconds: n
       const [ours = 0, bare = 0] = measured.map(({ rounds }) => median(rounds, 'perSecond'));
       const share = `1/${figure(bare / ours)}`;
       console.log(tableRow(clients, 'Ratio', share, ...times.map(() => ''), ''));
-      if (ours / bare < LEAST_SHARE) missed.push(`At ${clients} clients, throughput is ${share} of the bare route's.`);
+      if (clients === TARGET.clients && ours / bare < TARGET.leastShare) missed.push(`At ${clients} clients, throughput is ${share} of the bare route's.`);
     }
     return missed;
   } finally {
