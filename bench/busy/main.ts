@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual, parseArgs, promisify } from 'node:util';
 import { addPerson, operatorOf, startDeployment } from '@keystone/testkit';
 import { figure, machine, residentMegabytesWithChildren, tableHead, tableRow } from '../load/usage.ts';
+import { cacheFilled } from '../speed/cache-filled.ts';
 import { QUERIES } from '../speed/queries.ts';
 import { p95While, percentile, timed } from '../speed/timing.ts';
 import type { Order } from './busy-person.ts';
@@ -89,6 +90,7 @@ async function watching(measure: () => number | Promise<number>, work: () => Pro
 
 try {
   const [small, large] = (await Promise.all(positionals.map(index))) as [string, string];
+  await cacheFilled(url);
   const places = { large, documents: (await api.createSpace({ name: 'Documents' })).id };
   const other = await addPerson(operator, 'other');
   await api.setGrant({ space_id: small, principal_id: other.id, role: 'reader' });

@@ -84,7 +84,8 @@ export class Dispatcher {
     const renew = identify && (async (): Promise<Call> => this.#admit(route, shared, await identify(), options));
     const turnOwner = turnOwnerOf(caller);
     const inTurn: Call['inTurn'] = (step) => this.turns.run(turnOwner ?? BACKGROUND, step);
-    return { ...shared, caller, api, signal, renew, turnOwner, inTurn };
+    // A spread would give each call a shape of its own in V8, which slows all who read it.
+    return Object.assign({}, shared, { caller, api, signal, renew, turnOwner, inTurn });
   }
 
   apiAs(caller: Caller): Api {

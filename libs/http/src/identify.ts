@@ -18,11 +18,11 @@ export function clientName(stated: string): string {
 export function anonymousCaller(request: FastifyRequest): Caller {
   const client = request.headers['x-keystone-client'];
   return {
-    ...ANONYMOUS,
     request_id: request.assertion?.caller.request_id ?? request.id,
     address: request.assertion?.caller.address ?? request.ip,
     traceparent: request.traceparent,
     client: typeof client === 'string' ? clientName(client) : undefined,
+    ...ANONYMOUS,
   };
 }
 
@@ -60,7 +60,7 @@ export async function identify(
       const refused = error instanceof KeystoneError && error.status < 500 && !hasCode(error, 'auth.required');
       throw refused && !access.includes('device') ? new KeystoneError('auth.required') : error;
     });
-  const caller = { ...anonymous, ...identity };
+  const caller: Caller = Object.assign({}, anonymous, identity);
   if (caller.credential === 'key' && !admitsKey(access)) throw new KeystoneError('auth.required');
   if (caller.credential === 'device' && !access.includes('device')) throw new KeystoneError('auth.required');
   requireAccess(access, caller);

@@ -150,6 +150,6 @@ function partOf(
       meaning: meaning && { query: meaning.query, vectors: own(meaning.vectors) },
     },
     found: (ranked) =>
-      withWholeFunction(ranked).map((one) => ({ ...one, searched: places[one.segmentIndex] as number })),
+      withWholeFunction(ranked).map((one) => ({ searched: places[one.segmentIndex] as number, ...one })),
   };
 }

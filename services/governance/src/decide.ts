@@ -100,7 +100,7 @@ export const decideSpaces: Handler<'decideSpaces', Governance> = async (
       id: space.id,
       name: space.name,
       level: space.level,
-      ...engine.decide(caller, { ...question, space }),
+      ...engine.decide(caller, { space, ...question }),
     }))
     .filter(({ visible }) => visible);
   const dlp = await dlpPoliciesFor(

@@ -56,7 +56,7 @@ export class Engine {
 
   decide(subject: Caller, question: Question, at?: Date): Decision {
     const input = { subject, ...question };
-    const decision = { ...this.#builtIn(subject, question), revision: this.revision };
+    const decision = { revision: this.revision, ...this.#builtIn(subject, question) };
     return this.custom && decision.allow && subject.kind !== 'system'
       ? this.custom.narrow(input, decision, at)
       : decision;

@@ -22,7 +22,7 @@ export async function findHits(
   request: Input<'retrieve'>,
   { call, limits, query }: Authorised,
 ): Promise<{ hits: StoredHit[]; notices: Notice[] }> {
-  const segments = (await scope.words()).map((index) => ({ ...index, isDiscussion: isDiscussion(index.origin) }));
+  const segments = (await scope.words()).map((index) => ({ isDiscussion: isDiscussion(index.origin), ...index }));
   // A secret in a query must not find the places where secrets of its kind were redacted.
   const words = withoutMarkers(query ?? ('' as Redacted)) as Redacted;
   const limit = Math.ceil(limits.budget / TOKENS_PER_HIT) + SPARE_HITS;
@@ -44,7 +44,7 @@ export async function findHits(
   const ranking =
     (stored &&
       (await call.threads.run('rankStored', { ...asked, narrowing, segments: stored }, { owner: call.turnOwner }))) ??
-    (await call.inTurn(() => rankPassages({ ...asked, segments, meaning, filter })));
+    (await call.inTurn(() => rankPassages({ segments, meaning, filter, ...asked })));
 
   const files = new Map<string, FileText | undefined>();
   const counts: Record<Level, number> = { organisation: 0, project: 0, personal: 0 };
@@ -67,7 +67,8 @@ export async function findHits(
   );
   const found = hits.flatMap((hit) => {
     const file = files.get(hit.origin.source.id + hit.contentId);
-    return file ? { ...hit, file } : [];
+    // V8 gives each object a shape of its own if a key is added after an opening spread, which slows all who read it.
+    return file ? { file, ...hit } : [];
   });
   // Only redacted text may decide whether a name is there.
   const readable = found.map((hit) => ({ ...hit, text: redactHits([hit])[0]?.text ?? '' }));

@@ -23,6 +23,6 @@ export function markWeak(
   return ranked.map((passage) => {
     const gap =
       isDefined && !defines(passage) ? MAX_GAP_FOR_MENTION : MAX_GAP[column === 'symbol' ? 'symbol' : 'other'];
-    return passage.score < best.score - gap ? { ...passage, weak: true } : passage;
+    return passage.score < best.score - gap ? { weak: true, ...passage } : passage;
   });
 }

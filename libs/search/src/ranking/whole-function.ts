@@ -22,5 +22,5 @@ export function withWholeFunction(ranked: readonly Ranked[]): (Ranked & { span: 
   const heading = joinHeadings(run.map((one) => one.heading));
   const span = { ...segment.chunk(first), end, endLine, ...(heading === undefined ? {} : { heading }) };
   const rest = others.filter((other) => fileKey(other) !== fileKey(best) || other.chunk < first || other.chunk > last);
-  return [{ ...best, span }, ...rest.map((other) => ({ ...other, span: other.segment.chunk(other.chunk) }))];
+  return [{ span, ...best }, ...rest.map((other) => ({ span: other.segment.chunk(other.chunk), ...other }))];
 }

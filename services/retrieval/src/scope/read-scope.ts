@@ -73,7 +73,7 @@ export async function readScope(call: RetrievalCall, request: ScopeRequest, rout
 
   const rows = await snapshotsOf(call, known, selection, request);
   const visible = await visibleContents(call, { rows, known, selection, work, dlp, target: request });
-  const contents: ScopeContents = { ...visible, selection, work, revision };
+  const contents: ScopeContents = { selection, work, revision, ...visible };
   return new Scope(call, contents as Decided);
 }
 

@@ -46,8 +46,8 @@ export async function visibleContents(
     // A space that was named by an id may have been, because several hold the repository.
     const namedById = space.id === target.space_id || target.source_id !== undefined;
     const source: ScopeSource = {
-      ...{ id, kind, repo_key, repo_url, commit, index_version, name, space, reach },
       selectedByName: repo_key !== null && holders.get(repo_key) === 1 && space.level !== 'personal' && !namedById,
+      ...{ id, kind, repo_key, repo_url, commit, index_version, name, space, reach },
       position: positionOf(name),
       ref: row.isDefaultRef ? undefined : (row.ref ?? undefined),
       dlp: dlp.spaces[space.id] ?? dlp.organisation,
