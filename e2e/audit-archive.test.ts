@@ -262,7 +262,9 @@ t.test('a backup is restored beside a copy of the archive, which a deleted organ
     const restored = (text) => query(text, env.KEYSTONE_DATABASE_URL);
     await restored(`delete from evidence_outbox; delete from evidence_logs where organisation_id = '${id}';
       update evidence_archives set error = 'before the next round'`);
-    await eventually(async () => (await restored('select from evidence_archives where error is not null')).length === 0);
+    await eventually(
+      async () => (await restored('select from evidence_archives where error is not null')).length === 0,
+    );
     t.equal((await readdir(join(copy, id))).length, 2, 'a log that is lost from Postgres keeps its files');
   }
 

@@ -65,7 +65,8 @@ export async function compare(deployment: Deployment, target: Target, seconds: n
       const [ours = 0, bare = 0] = measured.map(({ rounds }) => median(rounds, 'perSecond'));
       const share = `1/${figure(bare / ours)}`;
       console.log(tableRow(clients, 'Ratio', share, ...times.map(() => ''), ''));
-      if (clients === TARGET.clients && ours / bare < TARGET.leastShare) missed.push(`At ${clients} clients, throughput is ${share} of the bare route's.`);
+      if (clients === TARGET.clients && ours / bare < TARGET.leastShare)
+        missed.push(`At ${clients} clients, throughput is ${share} of the bare route's.`);
     }
     return missed;
   } finally {

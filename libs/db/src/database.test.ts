@@ -214,13 +214,13 @@ t.test('real Postgres', { skip: withoutRealServices }, async (t) => {
   await t.test('the upgrade from 0.1.0 and a transaction of that release both finish', async (t) => {
     const database = await open(t, { url: await freshDatabase(postgres.url) });
     await migrate(database, Object.fromEntries(Object.entries(migrations).filter(([name]) => name < '0116')));
-    let upgrade;
-    await database.db.transaction().execute(async (trx) => {
+    const { upgrade } = await database.db.transaction().execute(async (trx) => {
       await sql`select from evidence_logs for update`.execute(trx);
-      upgrade = migrate(database).catch((error) => error.message);
+      const upgrade = migrate(database).catch((error) => error.message);
       while ((await database.rows('select from pg_locks where not granted')).length === 0);
       await sql`select from sources, spaces`.execute(trx);
       await sql`update evidence_logs set size = size`.execute(trx);
+      return { upgrade };
     });
     t.match(await upgrade, ['0120-usage-counts']);
   });
