@@ -18,6 +18,7 @@ import { forward } from './forward.ts';
 import { PROBES, requestObserver } from './observe.ts';
 import { originGuard } from './origin-guard.ts';
 import type { Peers } from './peers.ts';
+import { closePipelined } from './pipelining.ts';
 import { sendProblem } from './problems.ts';
 import type { Context, Service } from './service.ts';
 import { shedLoad } from './shedding.ts';
@@ -132,6 +133,7 @@ export async function createApp(parts: AppParts): Promise<FastifyInstance> {
     if (!config?.access) throw new Error(`${method} ${url} declares no access rule`);
   });
 
+  closePipelined(app);
   const guardOrigin = originGuard(settings);
   for (const name of ['assertion', 'traceparent', 'refusalCode']) app.decorateRequest(name, undefined);
   app.addHook('onRequest', (request, reply, done) => {

@@ -1,8 +1,10 @@
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { eventually } from '@keystone/testkit';
 import Fastify from 'fastify';
 import { register } from 'prom-client';
 import t from 'tap';
+import { closePipelined } from './pipelining.ts';
 import { limitUploads } from './uploads.ts';
 
 const LIMITS = { maxBodyBytes: 10, maxUploadBytes: 100, maxUploadBytesInFlight: 400 };
@@ -21,6 +23,7 @@ async function server(t, requestTimeoutMs = 600_000) {
   const finished = new Promise((resolve) => (finish = resolve));
   const handled = [];
   const app = Fastify({ forceCloseConnections: true });
+  closePipelined(app);
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   app.setErrorHandler((error, _request, reply) => reply.code(error.status ?? error.statusCode).send(error.code));
   async function handler({ params, body }) {
@@ -36,6 +39,7 @@ async function server(t, requestTimeoutMs = 600_000) {
   return {
     finish,
     handled,
+    port: Number(new URL(url).port),
     async send(path, bytes) {
       const response = await fetch(url + path, { method: 'POST', headers, body: Buffer.alloc(bytes) });
       return `${response.status} ${await response.text()}`;
@@ -82,6 +86,18 @@ t.test('a client that leaves frees its room, unless a handler still has the byte
   t.equal(await gauge('keystone_upload_bytes_in_flight'), 60);
   finish();
   await reaches(0, 0);
+});
+
+t.test('a client that leaves frees the room of an upload that it sent behind another request', async (t) => {
+  const { port, finish } = await server(t);
+  const head = (path, bytes) =>
+    `POST ${path} HTTP/1.1\r\nhost: x\r\ncontent-type: application/octet-stream\r\ncontent-length: ${bytes}\r\n\r\n`;
+  const socket = connect(port, '127.0.0.1');
+  socket.write(`${head('/ana/held', 1)}.${head('/ana/quick', 50)}.`);
+  await reaches(50, 0);
+  socket.destroy();
+  await t.resolves(reaches(0, 0));
+  finish();
 });
 
 t.test('an upload that finds no room in time is refused by name', async (t) => {
