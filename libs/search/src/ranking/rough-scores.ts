@@ -68,7 +68,8 @@ export class RoughScores {
       const fileEnd = (files[(file + 1) * fileWidth + firstChunkColumn] as number) << shift;
       let inFile = 0;
       let best = bestChunkOfFile[file] as number;
-      while (posting < fileEnd) {
+      // One posting is always taken, so that the loop ends even if the tables are damaged.
+      do {
         const chunk = posting >> shift;
         const count = posting & countMask;
         let share = count / (count + chunkBase + chunkSlope * (chunkLengths[chunk] as number));
@@ -79,7 +80,7 @@ export class RoughScores {
         if (score > best) best = score;
         inFile += count;
         posting = ++at < end ? (postings[at] as number) : fileEnd;
-      }
+      } while (posting < fileEnd);
       const half = fileBase + fileSlope * (files[file * fileWidth + lengthColumn] as number);
       ofFile[file] = (ofFile[file] as number) + (sharedWeight * inFile) / (inFile + half);
       bestChunkOfFile[file] = best;
