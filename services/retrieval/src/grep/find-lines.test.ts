@@ -16,3 +16,18 @@ t.test('a segment that is deleted while its scan waits for a thread has the requ
     code: 'context.index.changed',
   });
 });
+
+t.test('a grep goes on when the disk cache cannot be written, for whatever reason', async (t) => {
+  const call = {
+    settings: { exploreTimeoutSeconds: 3600 },
+    threads: { run: async (_name, scan) => scanFiles(scan) },
+  };
+  const scope = {
+    partPaths: () => Promise.reject(Object.assign(new Error('read-only file system'), { code: 'EROFS' })),
+    storedTexts: async () => [{ text: 'pay\nrefund\n' }],
+  };
+  const files = [{ origin: {}, number: 0, path: 'a.md' }];
+  const pattern = { pattern: 'refund', regex: false, ignoreCase: false, word: false };
+  const found = await findLines(call, scope, files, { pattern, contextLines: 0, unit: 'lines', limit: 10 });
+  t.has(found, { counted: 1, files: [{ shown: [{ line: 2, text: 'refund' }] }] });
+});

@@ -1,4 +1,4 @@
-import { hasCode, KeystoneError, MAX_COUNTED } from '@keystone/contracts';
+import { KeystoneError, MAX_COUNTED } from '@keystone/contracts';
 import { candidateFiles, type FileFilter, ngramQuery, type Pattern } from '@keystone/search';
 import type { RetrievalCall } from '../call.ts';
 import { comparePositions, type Position } from '../exploring/listing.ts';
@@ -114,10 +114,8 @@ export async function findLines(call: RetrievalCall, scope: Scope, files: ScopeF
 
 async function toScan(scope: Scope, files: ScopeFile[], shownUpTo: (file: ScopeFile) => number): Promise<FileToScan[]> {
   const stored = [...new Set(files.map(({ origin }) => origin))].filter(({ shared }) => !shared);
-  const paths = await scope.partPaths(stored, 'text').then(present, (error: unknown) => {
-    if (!hasCode(error, 'storage.full')) throw error;
-  });
-  // On a full disk the threads are sent the texts themselves.
+  const paths = await scope.partPaths(stored, 'text').then(present, () => undefined);
+  // If the disk cache will not take them, the threads are sent the texts themselves.
   const texts = paths ? [] : present(await scope.storedTexts(files));
   const pathOf = new Map(stored.map((segment, index) => [segment, paths?.[index] as string]));
   return files.map((file, place) => {
