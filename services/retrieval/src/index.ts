@@ -79,11 +79,6 @@ export async function createService(context: Context): Promise<Service<Retrieval
         PRELOAD_MS,
         exceptAtStart(() => preloader.run()),
       );
-      queue.sweep(
-        'retrieval-checksums',
-        EVICTION_MS,
-        exceptAtStart(() => segments.verify()),
-      );
     },
     async stop() {
       await preloader.stop();

@@ -2,22 +2,21 @@ import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
+import { countMiss, type MissCause } from './metrics.ts';
 import { type FileState, isUnchanged, stateOf } from './open-part.ts';
-import { checkPartFile, type PartFile, TEMPORARY_SUFFIX } from './part-file.ts';
+import { isSound, TEMPORARY_SUFFIX } from './part-file.ts';
 
 /** A file that a request was given this recently may be about to be opened, so it is not removed to make room. */
 const IN_USE_MS = 60_000;
 const REMEMBERED_LOSSES = 100_000;
 const FILES_PER_TURN = 200;
 
-interface CachedFile extends PartFile {
+interface CachedFile {
+  readonly size: number;
   usedAt: number;
   /** As it was when this process wrote or checked it. Undefined if it has done neither. */
   readonly state?: FileState | undefined;
 }
-
-/** Why the cache lacks a part: it never had it, removed it to make room, found it damaged, or could not write it. */
-export type MissCause = 'new' | 'evicted' | 'damaged' | 'unwritable';
 
 /** Copies of segments' parts, in files named `<segment id>.<part>`. Several processes may share the folder. */
 export class DiskCache {
@@ -34,7 +33,7 @@ export class DiskCache {
     this.maxBytes = maxBytes;
   }
 
-  /** The path of a sound copy, if there is one. */
+  /** The path of a sound copy, if there is one. A file that this process did not write is read whole once, to tell. */
   async find(name: string): Promise<string | undefined> {
     const path = join(this.#folder, name);
     const known = this.#files.get(name);
@@ -42,14 +41,24 @@ export class DiskCache {
       known.usedAt = Date.now();
       return path;
     }
-    if (stateOf(path) === undefined) {
-      this.#files.delete(name);
-      return undefined;
-    }
-    const file = await checkPartFile(path);
-    if (file) return this.#note(name, file);
-    await this.#lose([name], 'damaged');
+    const state = stateOf(path);
+    if (state && (await isSound(path))) return this.#note(name);
+    // Another process may have removed or replaced it meanwhile.
+    if (state && isUnchanged(path, state)) await this.discard(name);
+    else this.#files.delete(name);
     return undefined;
+  }
+
+  /** The path of a copy that may be damaged or gone, for a reader that checks what it reads. */
+  unchecked(name: string): string | undefined {
+    this.touch(name);
+    return this.has(name) ? join(this.#folder, name) : undefined;
+  }
+
+  /** Removes a damaged file. It counts as a miss now, since not every one is fetched again by a request. */
+  discard(name: string): Promise<void> {
+    countMiss(name, 'damaged');
+    return this.#lose(name, 'damaged');
   }
 
   /** Whether the folder had it when last looked at. */
@@ -68,23 +77,24 @@ export class DiskCache {
   }
 
   /** `write` makes the file with `writePartFile`, on any thread. */
-  async put(name: string, bytes: number, write: (path: string) => Promise<PartFile>): Promise<string> {
+  async put(name: string, bytes: number, write: (path: string) => Promise<void>): Promise<string> {
     try {
       const refusal = this.refusal(bytes);
       if (refusal) throw refusal;
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-      return this.#note(name, await write(join(this.#folder, name)));
+      await write(join(this.#folder, name));
+      return this.#note(name);
     } catch (error) {
       this.#lost.set(name, 'unwritable');
       throw error;
     }
   }
 
-  #note(name: string, file: PartFile): string {
+  #note(name: string): string {
     const path = join(this.#folder, name);
     const stats = stateOf(path);
     const state = stats && { ino: stats.ino, size: stats.size, mtimeMs: stats.mtimeMs };
-    this.#files.set(name, { ...file, usedAt: Date.now(), state });
+    this.#files.set(name, { size: state?.size ?? 0, usedAt: Date.now(), state });
     this.#lost.delete(name);
     return path;
   }
@@ -97,7 +107,8 @@ export class DiskCache {
     for (const name of names) {
       if (this.#files.has(name)) continue;
       const stats = stateOf(join(this.#folder, name));
-      if (stats) this.#files.set(name, { size: stats.size, usedAt: stats.ctimeMs, verified: false });
+      // A volume that is mounted here has a folder of its own, `lost+found`.
+      if (stats?.isFile()) this.#files.set(name, { size: stats.size, usedAt: stats.ctimeMs });
       if (this.#files.size % FILES_PER_TURN === 0) await nextTurn();
     }
     return [...this.#files.keys()];
@@ -110,32 +121,15 @@ export class DiskCache {
     }
   }
 
-  #lose(names: readonly string[], cause: MissCause): Promise<void> {
-    for (const name of names) this.#lost.set(name, cause);
-    return this.remove(names);
+  #lose(name: string, cause: MissCause): Promise<void> {
+    this.#lost.set(name, cause);
+    return this.remove([name]);
   }
 
   get bytes(): number {
     let bytes = 0;
     for (const { size } of this.#files.values()) bytes += size;
     return bytes;
-  }
-
-  /** Verifies about this many bytes of the files that are in use on trust. Removes the damaged, and returns their names. */
-  async verify(bytes: number): Promise<string[]> {
-    const damaged: string[] = [];
-    let left = bytes;
-    for (const [name, file] of this.#files) {
-      if (left <= 0) break;
-      if (file.verified || !file.state) continue;
-      left -= file.size;
-      const isSound = await checkPartFile(join(this.#folder, name), true);
-      if (this.#files.get(name) !== file) continue;
-      if (isSound) this.#files.set(name, { ...file, verified: true });
-      else damaged.push(name);
-    }
-    await this.#lose(damaged, 'damaged');
-    return damaged;
   }
 
   /**
@@ -152,7 +146,7 @@ export class DiskCache {
     for (const [name, file] of idle.sort(([, a], [, b]) => a.usedAt - b.usedAt)) {
       // A request may have taken it while the last one was being removed.
       if (!isIdle(this.#files.get(name) ?? file) || !(isFull || name.endsWith(TEMPORARY_SUFFIX))) continue;
-      await this.#lose([name], 'evicted');
+      await this.#lose(name, 'evicted');
       removed.push(name);
       excess -= file.size;
       isFull = lacksRoom();

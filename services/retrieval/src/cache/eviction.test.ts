@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { readdir, readFile, rm, stat, truncate, utimes, writeFile } from 'node:fs/promises';
+import { readdirSync, rmSync } from 'node:fs';
+import { mkdir, readdir, readFile, rm, stat, truncate, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KeystoneError } from '@keystone/contracts';
 import { migrate, openDatabase } from '@keystone/db';
@@ -9,6 +9,7 @@ import { register } from 'prom-client';
 import t from 'tap';
 import { storedTexts } from './derived-parts.ts';
 import { DiskCache } from './disk-cache.ts';
+import { mergeWords } from './merged-part.ts';
 import { readPart } from './open-part.ts';
 import { SegmentCache } from './segment-cache.ts';
 import { TextCache } from './text-cache.ts';
@@ -47,9 +48,9 @@ function start(folder, maxBytes = 1e6, refusal = () => undefined) {
   const log = { warn: (_, message) => warnings.push(message) };
   return { disk, segments: new SegmentCache({ db: database.db, log }, disk, 1e6) };
 }
-async function missCount() {
+async function missCount(wanted = () => true) {
   const { values } = await register.getSingleMetric('keystone_index_cache_misses_total').get();
-  return values.reduce((sum, { value }) => sum + value, 0);
+  return values.filter(({ labels }) => wanted(labels)).reduce((sum, { value }) => sum + value, 0);
 }
 
 t.test('a part is fetched once, outlives a restart, and is fetched again if its file is damaged or gone', async (t) => {
@@ -91,18 +92,43 @@ t.test('a file that is cut short while it is mapped is fetched again, for this t
   for (const bytes of await read()) t.ok(large.equals(bytes));
 });
 
-t.test('a restart takes a large file on trust, and finds silent damage in the background', async (t) => {
-  const folder = await tempFolder(t);
-  const [path] = await start(folder).segments.paths(['kept'], 'large');
-  const { mtime } = await stat(path);
-  await writeFile(path, (await readFile(path)).fill(0, 500, 501));
+/** As a failing disk does it, leaving the file's size and time as they were. */
+async function damage(path, at) {
+  const [{ mtime }, bytes] = [await stat(path), await readFile(path)];
+  bytes[at] ^= 1;
+  await writeFile(path, bytes);
   await utimes(path, mtime, mtime);
+}
+const damagedCount = (name) => missCount(({ part, cause }) => part === name && cause === 'damaged');
+
+async function merge({ disk, segments }, name, members) {
+  const paths = await segments.paths(members, 'words');
+  return disk.put(name, 0, (path) => mergeWords({ path, parts: members.map((id, at) => [id, paths[at]]) }));
+}
+
+t.test('after a restart, silent damage is found before a part or a merge is used, and is counted', async (t) => {
+  const folder = await tempFolder(t);
+  const [earlier, before] = [start(folder), await damagedCount('large')];
+  await damage((await earlier.segments.paths(['kept'], 'large'))[0], 500);
+  // Long enough to be mapped.
+  await damage(await merge(earlier, 'a.merged', Array(500).fill('kept')), 40_000);
+  await merge(earlier, 'b.merged', ['edited']);
+
+  const { segments } = start(folder);
+  await segments.evictRetired();
+  t.same([segments.merges.of('kept'), segments.merges.of('edited').merge.name], [undefined, 'b.merged']);
+  t.ok(large.equals((await segments.part(['kept'], 'large'))[0]));
+  t.same([await damagedCount('large'), await damagedCount('merged')], [before + 1, 1]);
+});
+
+t.test('a request starts again if a file goes between being fetched and being opened', async (t) => {
+  const folder = await tempFolder(t);
   const { disk, segments } = start(folder);
-  const isSound = async () => large.equals((await segments.part(['kept'], 'large'))[0]);
-  t.notOk(await isSound());
-  await segments.verify();
-  t.equal(disk.whyMissing('kept.large'), 'damaged');
-  t.ok(await isSound());
+  const put = disk.put.bind(disk);
+  disk.put = (...given) => put(...given).finally(() => rmSync(join(folder, 'kept.large')));
+  await t.rejects(segments.part(['kept'], 'large'), { code: 'context.index.changed' });
+  disk.put = put;
+  t.ok(large.equals((await segments.part(['kept'], 'large'))[0]));
 });
 
 t.test("a file's text and locators come from the disk cache once it has them", async (t) => {
@@ -120,6 +146,25 @@ t.test("a file's text and locators come from the disk cache once it has them", a
     at: { segmentId: 'edited', number, dlpVersion: '1' },
   }));
   t.has(await new TextCache(database.db, segments, 1e6).get(wanted), [{ text: 'edited' }, { text: 'naïve', locators }]);
+});
+
+t.test("a file's text is right whichever byte of its cached part is damaged", async (t) => {
+  const { segments } = start(await tempFolder(t));
+  const wanted = ['edited', 'paged'].map((contentId, number) => ({
+    source: { id: 'edited', index_version: 0 },
+    contentId,
+    at: { segmentId: 'edited', number, dlpVersion: '1' },
+  }));
+  const read = async () =>
+    (await new TextCache(database.db, segments, 1e6).get(wanted)).map(({ text, locators }) => [text, locators]);
+  const { length } = readPart(await segments.preload('edited', 'text'));
+  const [sound, answers] = [await read(), []];
+  for (let at = 0; at < length; at++) {
+    await damage(await segments.preload('edited', 'text'), at);
+    answers.push(await read());
+  }
+  t.same(answers, Array(length).fill(sound));
+  t.equal(await damagedCount('text'), length);
 });
 
 t.test('the disk cache drops the least recently used, but nothing that a request may be about to open', async (t) => {
@@ -167,7 +212,8 @@ t.test('files are numbered with the ranked first, then the grep-only, then those
 t.test('deletion reaches the caches', async (t) => {
   const [folder, folderOfStopped] = [await tempFolder(t), await tempFolder(t)];
   const [{ segments }, texts] = [start(folder), new TextCache(database.db, start(folder).segments, 1e6)];
-  await start(folderOfStopped).segments.get(ids);
+  await merge(start(folderOfStopped), 'all.merged', ids);
+  await mkdir(join(folderOfStopped, 'lost+found'));
   const held = async () => [
     (await segments.get(ids)).flatMap((segment) => segment?.contentId(0) ?? []),
     (await texts.get(ids.map((id) => ({ source: { id, index_version: 0 }, contentId: id })))).flatMap(
@@ -185,5 +231,5 @@ t.test('deletion reaches the caches', async (t) => {
   t.same([await segments.evictRetired(), await texts.evictRetired()], [2, 2]);
   t.same(await held(), [['kept'], ['kept']]);
   await start(folderOfStopped).segments.evictRetired();
-  t.same([await readdir(folder), await readdir(folderOfStopped)], [['kept.words'], ['kept.words']]);
+  t.same([await readdir(folder), await readdir(folderOfStopped)], [['kept.words'], ['kept.words', 'lost+found']]);
 });

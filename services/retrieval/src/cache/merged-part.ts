@@ -1,7 +1,7 @@
 // A `merged` part is the length of a header, the header, and one `words` part made of those of several segments.
 import { mergeSegments, openSegment, type Segment } from '@keystone/search';
 import { openPart, readAhead } from './open-part.ts';
-import { type PartFile, writePartFile } from './part-file.ts';
+import { writePartFile } from './part-file.ts';
 
 export const MERGED_SUFFIX = '.merged';
 
@@ -13,7 +13,7 @@ export interface Member {
 }
 
 /** Runs in a worker thread. Each of `parts` is a segment's id and the path of its `words` part. */
-export function mergeWords({ path, parts }: { path: string; parts: [id: string, path: string][] }): Promise<PartFile> {
+export function mergeWords({ path, parts }: { path: string; parts: [id: string, path: string][] }): Promise<void> {
   const members: Member[] = [];
   let firstFile = 0;
   const segments = parts.map(([id, from]) => {

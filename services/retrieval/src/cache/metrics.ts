@@ -1,10 +1,18 @@
 import { Counter, Gauge } from 'prom-client';
 
-export const misses = new Counter({
+/** Why the cache lacks a part: it never had it, removed it to make room, found it damaged, or could not write it. */
+export type MissCause = 'new' | 'evicted' | 'damaged' | 'unwritable';
+
+const misses = new Counter({
   name: 'keystone_index_cache_misses_total',
   help: 'Parts of the index that a request had to wait for, because the disk cache lacked them',
   labelNames: ['part', 'cause'],
 });
+
+/** `file` is the part's name in the disk cache. */
+export function countMiss(file: string, cause: MissCause): void {
+  misses.inc({ part: /\.(\w*)/.exec(file)?.[1] ?? '', cause });
+}
 
 export const diskBytes = new Gauge({
   name: 'keystone_index_cache_bytes',

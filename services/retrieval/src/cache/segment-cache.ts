@@ -1,4 +1,4 @@
-import { hasCode } from '@keystone/contracts';
+import { hasCode, KeystoneError } from '@keystone/contracts';
 import { openSegment, type Segment, type SegmentEntry } from '@keystone/search';
 import { sql } from 'kysely';
 import type { Context } from '../context.ts';
@@ -7,15 +7,15 @@ import { DERIVED_PARTS, parseEntries } from './derived-parts.ts';
 import type { DiskCache } from './disk-cache.ts';
 import { MERGED_SUFFIX } from './merged-part.ts';
 import { Merges } from './merges.ts';
-import { diskBytes, diskLimit, misses } from './metrics.ts';
+import { countMiss, diskBytes, diskLimit } from './metrics.ts';
 import { isReadable, type OpenPart, openPart } from './open-part.ts';
 import { LARGE_BYTES, writePartFile } from './part-file.ts';
+import { readText, type StoredText } from './text-part.ts';
 
 /** Each is held whole in memory while it is fetched. */
 const PARTS_AT_ONCE = 8;
 /** What an open part costs beside its bytes. */
 const ENTRY_BYTES = 1024;
-const VERIFIED_AT_ONCE = 32 * 1024 * 1024;
 
 interface DecodedPart extends OpenPart {
   /** What `bytes` decode to, for the parts that are read on this thread. */
@@ -29,6 +29,15 @@ type Fetched = { path: string } | { bytes: Uint8Array; error: unknown } | undefi
 function pathOf(fetched: Fetched): string | undefined {
   if (fetched && 'error' in fetched) throw fetched.error;
   return fetched?.path;
+}
+
+/** A request may fetch parts for seconds before it opens the first, whose file can go meanwhile. */
+function openFetched(path: string, name: string): OpenPart {
+  try {
+    return openPart(path, { whole: name === 'files' });
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === 'ENOENT' ? new KeystoneError('context.index.changed') : error;
+  }
 }
 
 const segmentOf = (key: string): string => key.slice(0, key.indexOf('.'));
@@ -81,9 +90,18 @@ export class SegmentCache {
     return pathOf(await this.#fetchOnce(id, name, false));
   }
 
-  /** The part's file, if the disk cache already has it. */
-  async cachedPath(id: string, name: string): Promise<string | undefined> {
-    return this.#disk.has(`${id}.${name}`) ? this.#disk.find(`${id}.${name}`) : undefined;
+  /** The text of one file of a segment, if the disk cache already has a sound copy. */
+  async cachedText(id: string, file: number): Promise<StoredText | undefined> {
+    const path = this.#disk.unchecked(`${id}.text`);
+    if (!path) return undefined;
+    try {
+      const text = readText(path, file);
+      if (!text) await this.#disk.discard(`${id}.text`);
+      return text;
+    } catch {
+      // The file went a moment ago.
+      return undefined;
+    }
   }
 
   #opened(ids: readonly string[], name: string): Promise<(DecodedPart | undefined)[]> {
@@ -97,7 +115,7 @@ export class SegmentCache {
       const opened = new Map<string, DecodedPart>();
       for (const [index, fetched] of (await this.#fetchAll(missing.map(segmentOf), name)).entries()) {
         if (!fetched) continue;
-        const part = 'path' in fetched ? openPart(fetched.path, { whole: name === 'files' }) : { bytes: fetched.bytes };
+        const part = 'path' in fetched ? openFetched(fetched.path, name) : { bytes: fetched.bytes };
         opened.set(missing[index] as string, {
           ...part,
           words: name === 'words' ? openSegment(part.bytes, { verified: true }) : undefined,
@@ -133,7 +151,8 @@ export class SegmentCache {
     if (!stored) return undefined;
     // This throws for a damaged index, which is not checked again once it is cached.
     if (name === 'words') openSegment(stored);
-    if (isAwaited) misses.inc({ part: name.replace(/\W.*/, ''), cause: this.#disk.whyMissing(key) });
+    const cause = this.#disk.whyMissing(key);
+    if (isAwaited && cause !== 'damaged') countMiss(key, cause);
     try {
       return { path: await this.#disk.put(key, stored.length, (path) => writePartFile(path, stored)) };
     } catch (error) {
@@ -185,11 +204,6 @@ export class SegmentCache {
       where live is not true`.execute(this.#context.db);
     const deleted = new Set(rows.flatMap(({ id, retired }) => (retired ? [] : id)));
     return { unused: new Set(rows.map(({ id }) => id)), deleted };
-  }
-
-  /** Verifies some of the files that were taken on trust, and drops the damaged. */
-  async verify(): Promise<void> {
-    this.#close(await this.#disk.verify(VERIFIED_AT_ONCE));
   }
 
   /** Frees the memory of parts that a merge now stands in for. */

@@ -4,7 +4,6 @@ import type { Db } from '../context.ts';
 import { FileText } from '../file-text.ts';
 import { BatchCache } from './batch-cache.ts';
 import type { SegmentCache } from './segment-cache.ts';
-import { readText } from './text-part.ts';
 
 export interface WantedText {
   readonly source: { readonly id: string; readonly index_version: number };
@@ -42,10 +41,10 @@ const selectTexts = prepared(
 /** The whole text of files, by content: from memory, from their segments' text on disk, or from the database. */
 export class TextCache {
   readonly #db: Db;
-  readonly #segments: Pick<SegmentCache, 'cachedPath'>;
+  readonly #segments: Pick<SegmentCache, 'cachedText'>;
   readonly #cache: BatchCache<Held>;
 
-  constructor(db: Db, segments: Pick<SegmentCache, 'cachedPath'>, maxBytes: number) {
+  constructor(db: Db, segments: Pick<SegmentCache, 'cachedText'>, maxBytes: number) {
     this.#db = db;
     this.#segments = segments;
     this.#cache = new BatchCache(maxBytes, ({ file }) => file.text.length * 2 + ENTRY_BYTES);
@@ -76,15 +75,8 @@ export class TextCache {
   }
 
   async #fromDisk({ at }: WantedText): Promise<FileText | undefined> {
-    const path = at && (await this.#segments.cachedPath(at.segmentId, 'text'));
-    if (!at || !path) return undefined;
-    try {
-      const { text, locators } = readText(path, at.number);
-      return new FileText(text, locators ?? [], at.dlpVersion);
-    } catch {
-      // The file went a moment ago.
-      return undefined;
-    }
+    const stored = at && (await this.#segments.cachedText(at.segmentId, at.number));
+    return stored && new FileText(stored.text, stored.locators ?? [], at?.dlpVersion);
   }
 
   /** Drops the files of every source that has changed or gone, since any of them may be what was deleted. */
