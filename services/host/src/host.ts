@@ -13,6 +13,7 @@ import {
   type Service,
 } from '@keystone/http';
 import { openQueue } from '@keystone/queue';
+import { exitProcess } from '@keystone/runtime';
 import type { FastifyInstance } from 'fastify';
 import { type Urls, urlsOf } from './addresses.ts';
 import { openDatabases, redisOf } from './databases.ts';
@@ -81,7 +82,7 @@ async function start(settings: Settings, onStop: OnStop, showFirstOwner: Context
   // Nothing can be served without the database, and a supervisor restarts only a process that has ended.
   function onDeath({ message }: Error): void {
     log.fatal(message);
-    process.exit(1);
+    void exitProcess(1);
   }
   const { dataDir, otlpEndpoint } = settings;
   await mkdir(dataDir, { recursive: true, mode: 0o700 });

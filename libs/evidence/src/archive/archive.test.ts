@@ -1,11 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { readdir } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { mock } from 'node:test';
 import { Settings } from '@keystone/contracts';
 import { startS3Store, tempFolder, withoutRealServices } from '@keystone/testkit';
 import t from 'tap';
+import { TIMEOUT_MS } from './archive.ts';
 import { openArchive } from './index.ts';
 import { addressOf } from './s3.ts';
 
@@ -32,6 +35,23 @@ t.test('a folder keeps files, and is never created', async (t) => {
   t.same(await readdir(folder, { recursive: true }), ['a', 'a/c.gz']);
 });
 
+t.test('a folder that hangs is an error, and holds up no other use of files', async (t) => {
+  const folder = await tempFolder(t);
+  const archive = open({ archive: folder });
+  // Opening a named pipe blocks until it has a writer, as opening a file does while its server is down.
+  execFileSync('mkfifo', [join(folder, 'hung')]);
+  mock.timers.enable({ apis: ['setTimeout'] });
+  const reads = Promise.allSettled(Array.from({ length: 8 }, () => archive.get('hung')));
+  for (let count = 0; count < 3; count++) t.same(await readdir(folder), ['hung']);
+  mock.timers.tick(TIMEOUT_MS);
+  mock.timers.reset();
+  for (const { reason } of await reads) t.match(reason, unavailable(/does not answer/));
+
+  await writeFile(join(folder, 'hung'), '');
+  await rm(join(folder, 'hung'));
+  await keepsFiles(t, archive);
+});
+
 t.test('an S3 server keeps files, and its refusals are named', { skip: withoutRealServices }, async (t) => {
   const store = await startS3Store();
   t.teardown(() => store.stop());
@@ -50,8 +70,12 @@ t.test('an S3 server keeps files, and its refusals are named', { skip: withoutRe
 });
 
 t.test('a busy store is asked again, and a page that is not S3 is never taken for a missing file', async (t) => {
-  const statuses = [503, 500, 200, 404, 301];
-  const server = createServer((_, response) => response.writeHead(statuses.shift(), { location: '/' }).end('text'));
+  const statuses = [503, 500, 200, 'dropped', 400, 200, 404, 301];
+  const server = createServer(({ socket }, response) => {
+    const status = statuses.shift();
+    if (status === 'dropped') socket.destroy();
+    else response.writeHead(status, { location: '/' }).end(status === 400 ? '<Code>RequestTimeout</Code>' : 'text');
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.teardown(() => server.close());
   const archive = open({
@@ -60,6 +84,7 @@ t.test('a busy store is asked again, and a page that is not S3 is never taken fo
     archiveSecretAccessKey: randomBytes(8).toString('hex'),
   });
   t.equal(`${await archive.get('a')}`, 'text');
+  t.equal(`${await archive.get('a')}`, 'text', 'after a dropped connection and a stalled request');
   await t.rejects(archive.get('a'), unavailable(/answered 404/));
   await t.rejects(archive.get('a'), unavailable(/answered 301/));
 });

@@ -1,5 +1,8 @@
 import { KeystoneError } from '@keystone/contracts';
 
+/** How long a store gets to answer. */
+export const TIMEOUT_MS = 20_000;
+
 /** Where old records are kept, as files with names such as `a/b`. Any method may throw `evidence.archive.unavailable`. */
 export interface Archive {
   /** The file is whole and durable once this resolves. */

@@ -1,7 +1,7 @@
 import { mkdir, open, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { newId } from '@keystone/runtime';
-import { type Archive, unavailable } from './archive.ts';
+import { newId, withDeadline } from '@keystone/runtime';
+import { type Archive, TIMEOUT_MS, unavailable } from './archive.ts';
 
 function unless(code: string): (error: NodeJS.ErrnoException) => undefined {
   return (error) => {
@@ -25,18 +25,31 @@ async function write(file: string, bytes: Buffer): Promise<void> {
   } finally {
     await rm(draft, { force: true });
   }
-  await Promise.all([flush(folder), flush(dirname(folder))]);
+  await flush(folder);
+  await flush(dirname(folder));
+}
+
+let previous: Promise<unknown> = Promise.resolve();
+
+/**
+ * A call to a network volume whose server is down blocks one of the process's four file threads until that is back.
+ * Sign-in, name look-ups and the index cache need those threads too, so the archive makes one call at a time.
+ */
+function inTurn<Result>(call: () => Promise<Result>): Promise<Result> {
+  let wanted = true;
+  const turn = previous.then(() => (wanted ? call() : Promise.reject(new Error('Nobody waits for this call.'))));
+  previous = turn.catch(() => undefined);
+  return withDeadline(turn, TIMEOUT_MS, "The archive's folder").finally(() => (wanted = false));
 }
 
 export function folderArchive(root: string): Archive {
   /** The folder is never created here: if it is missing, its volume may not be mounted. */
   async function at<Result>(name: string, use: (file: string) => Promise<Result>): Promise<Result> {
     try {
-      await stat(root);
-      return await use(join(root, name));
+      return await inTurn(() => stat(root).then(() => use(join(root, name))));
     } catch (cause) {
       const { code } = cause as NodeJS.ErrnoException;
-      const reason = code === 'ENOENT' ? 'does not exist' : `cannot be used (${code})`;
+      const reason = code === 'ENOENT' ? 'does not exist' : code ? `cannot be used (${code})` : 'does not answer';
       throw unavailable(`The archive's folder ${reason}.`, cause);
     }
   }

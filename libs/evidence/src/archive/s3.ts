@@ -4,10 +4,9 @@ import type { Settings } from '@keystone/contracts';
 import { operatorFetch, proxyFault } from '@keystone/remotes';
 import { sha256 } from '@keystone/runtime';
 import { AwsV4Signer } from 'aws4fetch';
-import { type Archive, unavailable } from './archive.ts';
+import { type Archive, TIMEOUT_MS, unavailable } from './archive.ts';
 
-const TIMEOUT_MS = 20_000;
-/** S3 answers 500 or 503 now and then, and expects its clients to try again. */
+/** S3 answers 500 or 503, or drops a connection, now and then. It expects its clients to try again. */
 const RETRY_AFTER_MS = [100, 500];
 
 interface Answer {
@@ -26,6 +25,15 @@ export function addressOf(location: string, region: string): string {
 const errorCode = ({ body }: Answer): string | undefined => /<Code>(\w{1,60})<\/Code>/.exec(body.toString())?.[1];
 
 const isAbsent = (answer: Answer): boolean => answer.status === 404 && errorCode(answer) === 'NoSuchKey';
+
+/** S3 gives the status 400 to an upload that stalled. */
+const isPassing = (answer: Answer): boolean =>
+  answer.status >= 500 || answer.status === 429 || (answer.status === 400 && errorCode(answer) === 'RequestTimeout');
+
+/** `fetch` reports a failure of the network as a `TypeError`. A timeout has already taken long enough. */
+function unlessDropped(error: Error): undefined {
+  if (!(error.cause instanceof TypeError)) throw error;
+}
 
 function accepted(answer: Answer): Buffer {
   if (answer.status >= 200 && answer.status < 300) return answer.body;
@@ -59,8 +67,8 @@ export function s3Archive(location: string, settings: Settings): Archive {
 
   async function request(method: string, name: string, body?: Buffer): Promise<Answer> {
     for (const pause of RETRY_AFTER_MS) {
-      const answer = await send(method, name, body);
-      if (answer.status < 500 && answer.status !== 429) return answer;
+      const answer = await send(method, name, body).catch(unlessDropped);
+      if (answer && !isPassing(answer)) return answer;
       await setTimeout(pause);
     }
     return send(method, name, body);

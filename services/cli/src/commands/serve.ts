@@ -25,6 +25,7 @@ Next, in another terminal:
 async function serve({ host: address, port, dataDir, service }: ServeFlags, command: Command): Promise<void> {
   const output = outputOf(command);
   const { readSettings, startHost } = await import('@keystone/host');
+  const { exitProcess } = await import('@keystone/runtime');
   const settings = readSettings(process.env, { host: address, port, dataDir, service: service?.join(',') });
   // The first password is printed at once, because the start may still fail and the password is never shown again.
   const host = await startHost(settings, ({ email, password }) =>
@@ -37,9 +38,9 @@ async function serve({ host: address, port, dataDir, service }: ServeFlags, comm
     const seconds = (settings.drainSeconds ?? 0) + settings.stopTimeoutSeconds + LAST_STEPS_SECONDS;
     setTimeout(() => {
       output.note(`Keystone did not stop in ${seconds} seconds, so it exits now. No committed write is lost.`);
-      process.exit(1);
+      void exitProcess(1);
     }, seconds * 1000);
-    void host.stop().then(() => process.exit());
+    void host.stop().then(() => exitProcess(0));
   }
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, stop);
   output.print({ url: host.url }, `Keystone is listening on ${host.url}`);
