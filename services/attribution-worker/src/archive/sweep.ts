@@ -1,23 +1,12 @@
 import { KeystoneError } from '@keystone/contracts';
-import { openArchive } from '@keystone/evidence/archive';
 import { sql } from 'kysely';
 import type { Context } from '../context.ts';
 import { forEachOrganisation } from '../worker.ts';
-import { BUNDLE_COLUMNS, BUNDLE_SIZE, type Bundle, nameOf, readBundle } from './bundle.ts';
+import { BUNDLE_COLUMNS, BUNDLE_SIZE, readBundle } from './bundle.ts';
 import { moveBundle } from './move.ts';
+import { removeBundles } from './remove.ts';
 
 const DAY_MS = 86_400_000;
-const REMOVED_AT_ONCE = 16;
-
-function newestBundles({ db }: Context, organisationId: string, count: number): Promise<Bundle[]> {
-  return db
-    .selectFrom('evidence_bundles')
-    .select(BUNDLE_COLUMNS)
-    .where('organisation_id', '=', organisationId)
-    .orderBy('first', 'desc')
-    .limit(count)
-    .execute();
-}
 
 async function moveOldRecords(
   context: Context,
@@ -26,32 +15,19 @@ async function moveOldRecords(
   stop: AbortSignal,
 ): Promise<void> {
   // This fails if the archive is not the one that holds the earlier records, so that a log is never split over two.
-  const [newest] = await newestBundles(context, organisationId, 1);
+  const newest = await context.db
+    .selectFrom('evidence_bundles')
+    .select(BUNDLE_COLUMNS)
+    .where('organisation_id', '=', organisationId)
+    .orderBy('first', 'desc')
+    .limit(1)
+    .executeTakeFirst();
   if (newest) await readBundle(context, newest);
   if (!context.settings.archive) return;
   const before = new Date(Date.now() - context.settings.archiveAfterDays * DAY_MS);
   let first = newest ? newest.first + BUNDLE_SIZE : 0;
   while (first + BUNDLE_SIZE <= size && !stop.aborted && (await moveBundle(context, organisationId, first, before)))
     first += BUNDLE_SIZE;
-}
-
-/** Removes the files of an organisation that has been deleted. A row goes after its file, so a crash forgets none. */
-async function removeBundles(context: Context, organisationId: string, stop: AbortSignal): Promise<void> {
-  const { db, settings } = context;
-  while (!stop.aborted) {
-    const bundles = await newestBundles(context, organisationId, REMOVED_AT_ONCE);
-    const oldest = bundles.at(-1);
-    if (!oldest) {
-      await db.deleteFrom('evidence_archives').where('organisation_id', '=', organisationId).execute();
-      return;
-    }
-    await Promise.all(bundles.map((bundle) => openArchive(settings).remove(nameOf(bundle))));
-    await db
-      .deleteFrom('evidence_bundles')
-      .where('organisation_id', '=', organisationId)
-      .where('first', '>=', oldest.first)
-      .execute();
-  }
 }
 
 /** Brings each organisation's archive up to date, and keeps any failure for its administrators and the metrics. */

@@ -27,3 +27,12 @@ export async function checkArchive(settings: Settings): Promise<Finding> {
       warning('archive', `${reasonOf(error)} Nothing can be removed, so a deleted organisation's files will stay.`),
   );
 }
+
+/** Judges what `/metrics` gave. An archive can be written and still not be the one that holds the records. */
+export function judgeArchiving(metrics: string): Finding | undefined {
+  const gauge = (name: string): number => Number(new RegExp(`^keystone_${name} (\\S+)$`, 'm').exec(metrics)?.[1]);
+  if (gauge('archives_failing') > 0)
+    return failed('archiving', "Its last round failed, and the server's log says why. Check KEYSTONE_ARCHIVE.");
+  const archived = gauge('archived_records');
+  return archived > 0 ? ok('archiving', `${archived} records are in the archive.`) : undefined;
+}

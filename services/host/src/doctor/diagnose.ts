@@ -4,8 +4,8 @@ import { urlsOf } from '../addresses.ts';
 import { readSettings } from '../settings.ts';
 import { checkArchive } from './archive.ts';
 import { type Finding, failed } from './finding.ts';
-import { checkIndexCache } from './index-cache.ts';
 import { checkDataFolder, checkProgram, checkVariables } from './machine.ts';
+import { checkMetrics } from './metrics.ts';
 import { checkExposure, checkProcess } from './network.ts';
 import { checkAuthorities, checkProxies } from './outbound.ts';
 import { checkPostgres } from './postgres.ts';
@@ -38,7 +38,7 @@ export async function diagnose(
           operatorFetch(settings),
         )
       : undefined,
-    checkIndexCache(url, settings),
+    checkMetrics(url, settings),
     checkExposure(settings),
     checkAuthorities(settings),
     checkProxies(settings, env),

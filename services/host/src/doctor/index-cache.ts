@@ -1,5 +1,4 @@
-import type { Settings } from '@keystone/contracts';
-import { type Finding, ok, PATIENCE_MS, warning } from './finding.ts';
+import { type Finding, ok, warning } from './finding.ts';
 
 const CHECK = 'index cache';
 /** Any cache that has filled up misses now and then. */
@@ -30,14 +29,4 @@ export function judgeIndexCache(metrics: string): Finding | undefined {
   if (missed('damaged') > 0)
     return warning(CHECK, `${state}, ${missed('damaged')} because a file was damaged. Check its disk.`);
   return ok(CHECK, `${state}.`);
-}
-
-/** A server that does not answer is another check's to report. */
-export async function checkIndexCache(url: string, { metricsToken }: Settings): Promise<Finding | undefined> {
-  const headers: Record<string, string> = metricsToken ? { authorization: `Bearer ${metricsToken}` } : {};
-  const response = await fetch(`${url}/metrics`, { headers, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {});
-  const text = await response?.text().catch(() => undefined);
-  if (text?.includes('metrics.token.required'))
-    return warning(CHECK, 'It was not checked. Give the server and this command the same KEYSTONE_METRICS_TOKEN.');
-  return response?.ok && text ? judgeIndexCache(text) : undefined;
 }
