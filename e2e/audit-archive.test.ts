@@ -1,5 +1,7 @@
 // The archive is a folder on the embedded topology, and an S3 server on the split one, where two workers share it.
-import { cp, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { execFileSync } from 'node:child_process';
+import { constants } from 'node:fs';
+import { cp, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { fromBase64, parseCheckpoint, verifyConsistency, verifyExport, verifyReceipt } from '@keystone/evidence/verify';
@@ -202,8 +204,11 @@ t.test('an archive that is unreachable or damaged is an error, and never a short
     t.equal(await outcome(READINGS.exposure()), '500 evidence.archive.damaged', name);
     await t.rejects(verified(), /evidence\.archive\.damaged/, name);
   }
+  const partial = { code: 1, stdout: /\{"checkpoint":.*\n$/, stderr: /lacks records.*has no file/ };
+  t.match(await runCli(['audit', 'export'], { as: owner }), partial);
   await writeFile(first, whole);
   t.same(await outcomes(), ['ok']);
+  t.match(await runCli(['audit', 'export'], { as: owner }), { code: 0, stderr: /^$/ });
 });
 
 t.test('an edit to what Postgres keeps of a bundle fails verification', direct, async (t) => {
@@ -258,6 +263,22 @@ t.test('a backup is restored beside a copy of the archive, which a deleted organ
   await server.start();
   t.ok((await verified((await signIn(server.url, owner)).api)).size > size);
 
+  // Reading a named pipe that has a silent writer never returns, as with a file on a volume whose server is down.
+  const hung = join(copy, id, (await readdir(join(copy, id))).sort()[0]);
+  await rename(hung, `${hung}.kept`);
+  execFileSync('mkfifo', [hung]);
+  await server.kill();
+  await server.start({
+    KEYSTONE_ARCHIVE_SECONDS: '3600',
+    KEYSTONE_DRAIN_SECONDS: '0',
+    KEYSTONE_STOP_TIMEOUT_SECONDS: '1',
+  });
+  const reading = outcome((await signIn(server.url, owner)).api.exportEvidence()).catch(() => undefined);
+  const writer = await eventually(() => open(hung, constants.O_WRONLY | constants.O_NONBLOCK).catch(() => undefined));
+  await t.resolves(server.kill('SIGTERM'), 'SIGTERM ends a process whose archive hangs');
+  await Promise.all([reading, writer.close(), rename(`${hung}.kept`, hung)]);
+  await server.start();
+
   if (env.KEYSTONE_DATABASE_URL) {
     const restored = (text) => query(text, env.KEYSTONE_DATABASE_URL);
     await restored(`delete from evidence_outbox; delete from evidence_logs where organisation_id = '${id}';
@@ -268,6 +289,22 @@ t.test('a backup is restored beside a copy of the archive, which a deleted organ
     t.equal((await readdir(join(copy, id))).length, 2, 'a log that is lost from Postgres keeps its files');
   }
 
+  const empty = await tempFolder(t);
+  const failing = async () =>
+    /^keystone_archives_failing 1$/m.test(await (await fetch(`${server.url}/metrics`)).text());
+  await server.kill();
+  await server.start({ KEYSTONE_ARCHIVE: empty });
+  await eventually(failing, 'the wrong archive to be noticed');
+  const mistaken = { ...env, KEYSTONE_ARCHIVE: empty, KEYSTONE_PORT: new URL(server.url).port };
+  t.match(await runCli(['doctor'], { env: mistaken }), { code: 1, stdout: /failed +archiving/ });
   await (await signIn(server.url, deployment.operator)).api.deleteOrganisation({ organisation_id: id });
+  await eventually(
+    async () =>
+      (await readFile(join(scratch, 'log'), 'utf8')).includes("deleted organisation's files were not removed"),
+    'the files to be missed',
+  );
+  await server.kill();
+  await server.start();
   await eventually(async () => (await readdir(join(copy, id))).length === 0, 'the files to go');
+  await eventually(async () => !(await failing()), 'the alert to end');
 });

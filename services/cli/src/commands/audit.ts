@@ -1,6 +1,7 @@
 import { type NotSearched, type Output, type RecordedPassage, type Request, routes } from '@keystone/contracts';
 import { action, type Commands, cell, details, follow, table } from '../frame/index.ts';
 import { bindInput } from '../frame/route-input.ts';
+import { addExport } from './audit/export.ts';
 import { addReceipt } from './audit/receipt.ts';
 import { addUsage } from './audit/usage.ts';
 import { addVerify } from './audit/verify.ts';
@@ -83,7 +84,7 @@ export function addAudit(keystone: Commands): void {
   audit.route('exposure <path>', 'listExposure', { say: exposure, fails: isInconclusive });
   addUsage(audit);
   addReceipt(audit);
-  audit.route('export', 'exportEvidence');
+  addExport(audit);
   audit.route('checkpoint', 'getCheckpoint');
   audit.route('inclusion <index>', 'getInclusionProof');
   audit.route('consistency <from> [to]', 'getConsistencyProof');
