@@ -153,6 +153,34 @@ for (const version of readdirSync(released)) {
   });
 }
 
+t.test('the records that 0.1.0 sealed move to an archive, and its checkpoint still verifies', async (t) => {
+  const env = await emptyDeployment('archived', FIXTURE.secret);
+  t.match(await runCli(['restore', join(released, '0.1.0', 'backup.gz')], { env }), { code: 0 });
+  const server = await serve(t, {
+    ...env,
+    KEYSTONE_ARCHIVE: await tempFolder(t),
+    KEYSTONE_ARCHIVE_AFTER_DAYS: '0',
+    KEYSTONE_ARCHIVE_SECONDS: '1',
+  });
+  const owner = await signIn(server.url, FIXTURE);
+  const { api } = owner;
+  const [old] = (await api.listEvidenceRecords({ type: 'context_attribution' })).items;
+  const { id: attribution_id, passages } = old;
+  const found = async () => [
+    await api.getAttribution({ attribution_id }),
+    (await api.listExposure({ path: passages[0].path })).items,
+    (await api.getReceipt({ attribution_id })).leaf,
+  ];
+  const before = await found();
+  const { id: space_id } = await api.createSpace({ name: 'Filler' });
+  const upsert = Array.from({ length: 256 }, (_, n) => ({ key: `${n}`, title: 'Filler', body: 'filler' }));
+  await api.batchDocuments({ space_id, upsert });
+  await eventually(async () => (await api.getEvidenceSettings()).archive.size === 256, 'the records to move');
+  t.same(await found(), before);
+  const checkpoint = join(released, '0.1.0', 'checkpoint');
+  t.match(await runCli(['audit', 'verify', '--checkpoint', checkpoint], { as: owner }), { code: 0 });
+});
+
 t.test('a source that 0.1.0 indexed is read again unasked, with the files that it skipped', async (t) => {
   const env = await emptyDeployment('read-again', FIXTURE.secret);
   t.match(await runCli(['restore', join(released, '0.1.0', 'backup.gz')], { env }), { code: 0 });
