@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasCode, type KeystoneError } from '@keystone/contracts';
+import type { EvidenceRecordsTable } from '@keystone/db';
 import { ERASURE, type ExportLine, HASH_BYTES, hashLeaf, type Leaf } from '@keystone/evidence/verify';
 import { sql } from 'kysely';
 import { type ArchivedRecord, BUNDLE_COLUMNS, BUNDLE_SIZE, readBundle } from './archive/bundle.ts';
@@ -11,13 +12,30 @@ import { openingsOf } from './reading/present.ts';
 import { soundHead } from './sealing/with-log.ts';
 import { nativeSha256 } from './storage/leaf-text.ts';
 import { BULK_TYPES } from './storage/packing.ts';
-import { type Row, rowsBetween } from './storage/rows.ts';
+import { heldBetween, type Row, withLeaves } from './storage/rows.ts';
 import { type Head, headOf, latestHead, type Worker } from './worker.ts';
 
 /** Other people's requests wait while one part of the answer is made. */
-const PAGE = 64;
+const PAGE = { records: 32, leafBytes: 64_000 };
+/** About how many bytes of a leaf come from one packed byte. */
+const PACKING = 6;
 
+type Stored = EvidenceRecordsTable | ArchivedRecord;
 type Exported = Row | ArchivedRecord;
+
+const isHeld = (row: Stored): row is EvidenceRecordsTable => 'packed' in row;
+const inOrder = (a: Stored, b: Stored): number => a.index - b.index;
+
+function* pagesOf(rows: Stored[]): Generator<Stored[]> {
+  for (let at = 0; at < rows.length; ) {
+    const first = at;
+    for (let bytes = 0; at < rows.length && at - first < PAGE.records && bytes < PAGE.leafBytes; at++) {
+      const row = rows[at] as Stored;
+      bytes += isHeld(row) && row.packed ? row.packed.length * PACKING : (row.leaf?.length ?? 0);
+    }
+    yield rows.slice(first, at);
+  }
+}
 
 const text = (...lines: ExportLine[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 
@@ -69,7 +87,7 @@ async function archivedFrom(call: Call, first: number): Promise<{ records: Archi
 
 /** The records from `from` up to `to`, which lie within one bundle. */
 async function* stretchOf(call: Call, from: number, to: number, givenFiles: Set<string>): AsyncGenerator<string> {
-  const held = await rowsBetween(call.db, call.caller.organisation_id, from, to);
+  const held = await heldBetween(call.db, call.caller.organisation_id, from, to);
   const { records, fault } =
     held.length === to - from
       ? { records: [], fault: undefined }
@@ -80,10 +98,12 @@ async function* stretchOf(call: Call, from: number, to: number, givenFiles: Set<
         });
   if (fault) yield text({ fault });
   const moved = records.filter(({ index }) => index >= from && index < to);
-  const byIndex = new Map([...moved, ...held].map((row): [number, Exported] => [row.index, row]));
-  const rows = [...byIndex.values()].sort((a, b) => a.index - b.index);
-  for (let at = 0; at < rows.length; at += PAGE)
-    yield text(...(await linesOf(call, rows.slice(at, at + PAGE), givenFiles)));
+  const byIndex = new Map([...moved, ...held].map((row): [number, Stored] => [row.index, row]));
+  for (const page of pagesOf([...byIndex.values()].sort(inOrder))) {
+    const unpacked = await withLeaves(call.db, call.caller.organisation_id, page.filter(isHeld));
+    const rows = [...unpacked, ...page.filter((row): row is ArchivedRecord => !isHeld(row))].sort(inOrder);
+    yield text(...(await linesOf(call, rows, givenFiles)));
+  }
 }
 
 const faultOf = ({ code, message }: KeystoneError): string => `${code}: ${message}`;

@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import { readProof } from '../proofs.ts';
 import { soundHead } from '../sealing/with-log.ts';
 import { BULK_TYPES } from '../storage/packing.ts';
-import { rowsBetween } from '../storage/rows.ts';
+import { heldBetween, withLeaves } from '../storage/rows.ts';
 import { logOf } from '../storage/terms.ts';
 import { headOf } from '../worker.ts';
 import {
@@ -71,7 +71,9 @@ export async function moveBundle(
   const young = records.where('index', '>=', first).where('index', '<=', last).where('time', '>', before);
   if (await young.limit(1).executeTakeFirst()) return false;
 
-  const rows = await inTurn(() => rowsBetween(db, organisationId, first, last + 1));
+  const rows = await inTurn(async () =>
+    withLeaves(db, organisationId, await heldBetween(db, organisationId, first, last + 1)),
+  );
   const archive = db.selectFrom('evidence_archives').select('size').where('organisation_id', '=', organisationId);
   if ((await archive.executeTakeFirst())?.size !== first) return false;
   const lines = linesOf(rows);

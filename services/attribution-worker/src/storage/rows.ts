@@ -44,9 +44,9 @@ export function requireReadable(records: StoredRecord[]): void {
   if (altered) throw new KeystoneError('evidence.damaged', `Record ${altered.index} has been altered.`);
 }
 
-/** Those of the records from `from` up to `to` that Postgres holds. */
-export async function rowsBetween(db: Db, organisationId: string, from: number, to: number): Promise<Row[]> {
-  const rows = await db
+/** Those of the records from `from` up to `to` that Postgres holds, still packed. */
+export function heldBetween(db: Db, organisationId: string, from: number, to: number): Promise<EvidenceRecordsTable[]> {
+  return db
     .selectFrom('evidence_records')
     .selectAll()
     .where('log', '=', logOf(organisationId))
@@ -54,5 +54,4 @@ export async function rowsBetween(db: Db, organisationId: string, from: number, 
     .where('index', '<', to)
     .orderBy('index')
     .execute();
-  return withLeaves(db, organisationId, rows);
 }
