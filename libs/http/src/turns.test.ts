@@ -53,6 +53,16 @@ t.test('background work gives way too, but not for ever', async (t) => {
   bobLeaves();
 });
 
+t.test('background work gives way between the calls of someone who keeps asking', async (t) => {
+  const { clock, call, step, ran } = server();
+  call('bob')();
+  const steps = ['s1', 's2', 's3'].map((name) => step(BACKGROUND, name));
+  t.equal(await ran(), 's1');
+  clock.now += 250;
+  await Promise.all(steps);
+  t.equal(await ran(), 's1 s2 s3');
+});
+
 t.test('two busy people alternate', async (t) => {
   const { clock, call, step, ran } = server();
   for (const owner of ['ana', 'bob']) call(owner);

@@ -10,6 +10,8 @@ const BRIEF_MS = 100;
 const GIVE_WAY = { ms: 10, factor: 3, slightMs: 1 };
 /** The longest that one step keeps its owner's next one waiting, and the longest that they then give way. */
 const LONGEST_WAIT_MS = 250;
+/** A brief caller is likely to be back soon, so background work gives way for this long after they leave. */
+const BACK_SOON_MS = 250;
 
 /** No caller's id. */
 export const BACKGROUND = 'background';
@@ -35,6 +37,7 @@ export class Turns {
   readonly #lines = new FairQueue(Infinity, 1);
   readonly #present = new Map<string, Presence>();
   readonly #givingWay = new Set<() => void>();
+  #briefLeftAt = -Infinity;
 
   constructor(now = (): number => performance.now()) {
     this.#now = now;
@@ -73,6 +76,7 @@ export class Turns {
     const calls = (before?.calls ?? 0) + change;
     if (calls > 0) this.#present.set(owner, { calls, spent: before ? spentBy(before, at) : 0, at });
     else {
+      if (before && spentBy(before, at) < BRIEF_MS) this.#briefLeftAt = at;
       this.#present.delete(owner);
       for (const wake of this.#givingWay) wake();
     }
@@ -93,6 +97,7 @@ export class Turns {
 
   #anyBriefBut(owner: string): boolean {
     const now = this.#now();
+    if (owner === BACKGROUND && now - this.#briefLeftAt < BACK_SOON_MS) return true;
     for (const [other, presence] of this.#present)
       if (other !== owner && spentBy(presence, now) < BRIEF_MS) return true;
     return false;
