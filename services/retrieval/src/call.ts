@@ -17,6 +17,8 @@ export interface Retrieval {
   readerMasks: ReaderMasks;
   /** For finders that would hold up other requests. */
   threads: Threads<FinderTasks>;
+  /** For the ranking of small scopes in a crowd, which must not wait behind those. */
+  quickThreads: Threads<FinderTasks>;
   company: Company;
   /** Whose presence was noted lately, and where. */
   present: LRUCache<string, true>;

@@ -34,8 +34,10 @@ export async function findHits(
   const isLarge = segments.reduce((sum, { segment }) => sum + segment.chunkCount, 0) > MAX_CHUNKS_RANKED_HERE;
   // A thread has its own statistics to warm, so it is used only when there is someone to keep this one free for.
   // Vectors and shared files are not handed to it. Nor is a part that the disk would not take.
+  const hasCompany = call.company.joins(call.caller.id);
+  const threads = isLarge ? call.threads : call.quickThreads;
   const mayLeave =
-    call.company.joins(call.caller.id) && isLarge && !meaning && scope.segments.every(({ shared }) => !shared);
+    (isLarge ? hasCompany : call.company.isCrowd) && !meaning && scope.segments.every(({ shared }) => !shared);
   const paths = mayLeave ? await scope.wordPaths(segments).catch(() => undefined) : undefined;
   const stored = paths?.map((path, index) => {
     const { visible, isDiscussion = false } = segments[index] ?? {};
@@ -43,7 +45,7 @@ export async function findHits(
   });
   const ranking =
     (stored &&
-      (await call.threads.run('rankStored', { ...asked, narrowing, segments: stored }, { owner: call.turnOwner }))) ??
+      (await threads.run('rankStored', { ...asked, narrowing, segments: stored }, { owner: call.turnOwner }))) ??
     (await call.inTurn(() => rankPassages({ segments, meaning, filter, ...asked })));
 
   const files = new Map<string, FileText | undefined>();

@@ -47,6 +47,7 @@ export async function createService(context: Context): Promise<Service<Retrieval
   const shares = new ShareCache(db, Math.ceil(half / 4));
   const readerMasks = new ReaderMasks(db, Math.ceil(half / 4));
   const threads = new Threads<FinderTasks>('finder.worker.js', Math.min(MAX_THREADS, availableParallelism()), 'heavy');
+  const quickThreads = new Threads<FinderTasks>('finder.worker.js', 1);
   const mergeBytes = Math.min(MERGE_BYTES.most, Math.max(MERGE_BYTES.least, memoryBytes / 4));
   const preloader = new Preloader({ db, disk, segments, mergeBytes });
   const present = new LRUCache<string, true>({ max: 10_000, ttl: PRESENCE_EVERY_MS });
@@ -62,6 +63,7 @@ export async function createService(context: Context): Promise<Service<Retrieval
       shares,
       readerMasks,
       threads,
+      quickThreads,
       company: new Company(),
       present,
       vectors: new VectorSearch(context, model),
@@ -83,6 +85,7 @@ export async function createService(context: Context): Promise<Service<Retrieval
     async stop() {
       await preloader.stop();
       await threads.stop();
+      await quickThreads.stop();
       await model.stop();
       // What was deleted since the last sweep must not stay on the disk until the next start.
       await segments.evictRetired().catch((err) => context.log.warn({ err }, 'the disk cache was not swept'));

@@ -26,6 +26,23 @@ t.test('a thread ranks as the answering thread does, under the same masks and fi
   );
 });
 
+t.test('four people who wait at once are a crowd, and one with many retrievals is not', async (t) => {
+  const company = new Company();
+  const ask = (id) => {
+    const ends = {};
+    const done = company.during(id, () => new Promise((resolve, reject) => Object.assign(ends, { resolve, reject })));
+    return (how) => Promise.allSettled([done, ends[how]()]);
+  };
+  const [first, second] = ['ana', 'ana', 'bob', 'bob', 'cy'].map(ask);
+  t.notOk(company.isCrowd);
+  ask('di');
+  t.ok(company.isCrowd);
+  await first('resolve');
+  t.ok(company.isCrowd);
+  await second('reject');
+  t.notOk(company.isCrowd);
+});
+
 t.test('a caller has company for a minute after anyone else has asked', async (t) => {
   const company = new Company();
   const asked = [

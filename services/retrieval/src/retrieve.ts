@@ -1,7 +1,7 @@
+import type { ContextAnswer, Input } from '@keystone/contracts';
 import { explainEmptyAnswer, scopeNotices } from './answer/notices.ts';
 import { packPassages } from './answer/pack-answer.ts';
-import type { Retrieval } from './call.ts';
-import type { Handler } from './context.ts';
+import type { RetrievalCall } from './call.ts';
 import { findHits } from './find-hits.ts';
 import { governed } from './governed.ts';
 import { ofKinds } from './kinds.ts';
@@ -10,8 +10,7 @@ import { annotate } from './work/annotate.ts';
 import { withPinned } from './work/pins.ts';
 import { notePresence } from './work/presence.ts';
 
-/** The one retrieval. REST, MCP, the CLI and the endpoint agent all end here. */
-export const retrieve: Handler<'retrieve', Retrieval> = governed('retrieve', {
+const answer: (call: RetrievalCall, request: Input<'retrieve'>) => Promise<ContextAnswer> = governed('retrieve', {
   query: (request) => request.query,
   select: (request) => ({ ...request, searches: true, checksMemories: true }),
   async find(scope, request, authorised) {
@@ -34,3 +33,7 @@ export const retrieve: Handler<'retrieve', Retrieval> = governed('retrieve', {
   },
   pack: packPassages,
 });
+
+/** The one retrieval. REST, MCP, the CLI and the endpoint agent all end here. */
+export const retrieve = (call: RetrievalCall, request: Input<'retrieve'>): Promise<ContextAnswer> =>
+  call.company.during(call.caller.id, () => answer(call, request));

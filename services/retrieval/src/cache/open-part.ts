@@ -3,10 +3,13 @@ import { closeSync, fstatSync, openSync, readdirSync, readFileSync, type Stats, 
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import type Koffi from 'koffi';
+import { LRUCache } from 'lru-cache';
 import { LARGE_BYTES, TRAILER_BYTES } from './part-file.ts';
 
 /** How long a thread keeps a part whose file has been removed. */
 const FORGET_MS = 5000;
+/** The parts that one thread keeps open. Each is a mapping, or a copy of a small file. */
+const MOST_OPEN = 8192;
 /** A query reads a few words here and there of these, so reading ahead would only push other pages out of memory. */
 const READ_AT_RANDOM = /\.(?:words|merged|ngrams)$/;
 
@@ -93,7 +96,7 @@ export function isReadable({ mapped }: OpenPart): boolean {
   return !mapped || isUnchanged(mapped.path, mapped);
 }
 
-const opened = new Map<string, OpenPart>();
+const opened = new LRUCache<string, OpenPart>({ max: MOST_OPEN });
 /** A task reads one part many times running, and checks it once. */
 let latest: { path: string; bytes: Uint8Array } | undefined;
 
@@ -112,7 +115,8 @@ export function readPart(path: string): Uint8Array {
 function forgetRemoved(): void {
   for (const folder of new Set([...opened.keys()].map(dirname))) {
     const present = new Set(namesIn(folder));
-    for (const path of opened.keys()) if (dirname(path) === folder && !present.has(basename(path))) opened.delete(path);
+    for (const path of [...opened.keys()])
+      if (dirname(path) === folder && !present.has(basename(path))) opened.delete(path);
   }
   if (opened.size > 0) setTimeout(forgetRemoved, FORGET_MS).unref();
 }
