@@ -11,6 +11,8 @@ import { type Store, withLog } from './with-log.ts';
 /** A batch is large enough to share the cost of a signature and a commit, and small enough not to delay requests. */
 const BATCH = 500;
 const BATCH_BYTES = 400_000;
+/** With fewer rows waiting than this there is no hurry, and the embedded database is held for less long. */
+const UNHURRIED = { rows: 100, bytes: 80_000 };
 
 export const SEAL_JOB = 'evidence-seal';
 
@@ -31,7 +33,8 @@ async function sealBatch(log: OpenLog): Promise<boolean> {
         select id, position, octet_length(body) as bytes from evidence_outbox
         where organisation_id = ${organisationId} order by position limit ${BATCH}) sizes),
     taken as (
-      delete from evidence_outbox where id = any(array(select id from oldest where bytes_before < ${BATCH_BYTES}))
+      delete from evidence_outbox where id = any(array(select id from oldest where bytes_before < (
+        select case when count(*) < ${UNHURRIED.rows} then ${UNHURRIED.bytes}::int else ${BATCH_BYTES}::int end from oldest)))
       returning *)
     select body, document_ids, (select count(*) from oldest) as waiting,
       (select true from evidence_records r where r.id = taken.id limit 1) as sealed
