@@ -76,6 +76,7 @@ for (const route of [
   'deletePairSession',
   'revokeShare',
   'withdrawAccessRequest',
+  'withdrawGrantRequest',
 ]) {
   await owner.api[route](own);
 }
