@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { addSource, eventually, gitRepo, ownDeployment, runCli, startOrg, syncNow } from '@keystone/testkit';
+import { addPerson, addSource, eventually, gitRepo, ownDeployment, runCli, startOrg, syncNow } from '@keystone/testkit';
 import t from 'tap';
 
 // Each of these files is a segment, and there are enough of them to be merged.
@@ -34,15 +34,24 @@ await repo.git('switch', '--quiet', 'main');
 const { id: source_id } = await owner.api.createSource({ space_id, kind: 'git', url: repo.url, refs: ['old'] });
 await syncNow(owner, source_id);
 
-async function answers(more = {}) {
+async function answers(more = {}, { api } = ana) {
   const asked = ['who paid a heron?', 'ledger3.md', '7x40'].map((query) =>
-    ana.api.retrieve({ space_id, query, explain: true, ...more }),
+    api.retrieve({ space_id, query, explain: true, ...more }),
   );
   return (await Promise.all(asked)).map(({ passages }) => passages.map(({ path, text, score }) => [path, text, score]));
 }
 const atBothRefs = () => Promise.all([answers(), answers({ ref: 'old' })]);
 const mergedAgain = (what, isDone) => eventually(async () => (await answers()) && isDone(), what);
 const apart = await atBothRefs();
+
+t.test('a crowd, whose ranking leaves the answering thread, gets the answers of one person', async (t) => {
+  const crowd = await Promise.all([1, 2, 3, 4, 5, 6].map((number) => addPerson(owner, `reader${number}`)));
+  for (const { id } of crowd) await owner.api.setGrant({ space_id, principal_id: id, role: 'reader' });
+  t.same(
+    await Promise.all(crowd.map((person) => Promise.all([answers({}, person), answers({ ref: 'old' }, person)]))),
+    crowd.map(() => apart),
+  );
+});
 
 t.test('merging changes no answer, at any ref, nor does a restart or a file that is cut short', async (t) => {
   t.ok(apart[0].every((passages) => passages.length > 0));
