@@ -50,6 +50,7 @@ t.test('background work gives way too, but not for ever', async (t) => {
   clock.now += 40;
   await Promise.all(steps);
   t.equal(await ran(), 's1 s2');
+  clock.now += 40;
   bobLeaves();
 });
 
