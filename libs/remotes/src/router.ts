@@ -3,6 +3,7 @@ import { hasCode } from '@keystone/contracts';
 import { Agent, buildConnector, Dispatcher, ProxyAgent, fetch as undiciFetch } from 'undici';
 import { trustedAuthorities } from './authorities.ts';
 import { allowedAddresses, checkBeforeProxy } from './guard.ts';
+import { finishAtLastChunk } from './last-chunk.ts';
 import type { NetworkSettings } from './network-settings.ts';
 import { bareHost } from './parse-remote.ts';
 import { type ForwardProxy, isThisMachine, ProxyError, proxyAuthorisation, proxyFor, proxyRefusal } from './proxy.ts';
@@ -78,6 +79,7 @@ export class Router extends Dispatcher {
 
   override dispatch(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): boolean {
     const { silenceMs } = this.#options;
+    finishAtLastChunk(handler);
     this.#send({ ...request, headersTimeout: silenceMs, bodyTimeout: silenceMs }, handler).catch((error: Error) =>
       handler.onError?.(error),
     );
