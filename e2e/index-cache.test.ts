@@ -86,8 +86,8 @@ t.test('a deleted file stops counting at once, and leaves the merge', async (t) 
   await owner.api.setGrant({ space_id: fresh.id, principal_id: ana.id, role: 'reader' });
   const { 'books/ledger3.md': _, ...rest } = files;
   await addSource(owner, fresh.id, rest);
-  // Headers name the repository, so the last passage may be cut elsewhere.
-  const best = (all) => all.map((passages) => passages.slice(0, 3));
+  // Headers name the repository, so a passage may be cut elsewhere.
+  const best = (all) => all.map((passages) => passages.slice(0, 3).map(([path, , score]) => [path, score]));
   t.same(best(masked), best(await answers({ space_id: fresh.id })));
   await eventually(() => isMerged('ledger3.md') === false, 'the merge to be replaced');
 });
