@@ -73,7 +73,7 @@ export async function createService(context: Context): Promise<Service<Retrieval
       loadTokenizer();
       await model.start();
       await evict()
-        .then(() => warmUp(db, segments.merges.all))
+        .then(() => warmUp(db, segments))
         .catch((err) => context.log.warn({ err }, 'the disk cache was not made ready'));
       queue.sweep('retrieval-caches', EVICTION_MS, exceptAtStart(evict));
       queue.sweep(
