@@ -108,11 +108,15 @@ export class Dispatcher {
     const timeoutMs = this.#timeoutMs * (route.access === 'internal' && !route.slow ? 1 : PUBLIC_ROUTE_TIMEOUT_FACTOR);
     const signal = options.signal ?? (route.output === Raw ? undefined : AbortSignal.timeout(timeoutMs));
     const headers = { [ASSERTION_HEADER]: this.#signer.sign({ caller, route: name }) };
-    return onPeer(this.#peers, route.service, (url, lost) =>
-      httpTransport({ url, headers, fetch: this.#peers.fetch })(name, input, {
-        ...options,
-        signal: signal ? AbortSignal.any([signal, lost]) : lost,
-      }),
+    return onPeer(
+      this.#peers,
+      route.service,
+      (url, lost) =>
+        httpTransport({ url, headers, fetch: this.#peers.fetch })(name, input, {
+          ...options,
+          signal: signal ? AbortSignal.any([signal, lost]) : lost,
+        }),
+      options.signal,
     );
   }
 }

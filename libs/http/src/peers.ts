@@ -21,6 +21,9 @@ function neverConnected(error: unknown): boolean {
   return ('code' in error && NOT_CONNECTED.has(String(error.code))) || neverConnected(error.cause);
 }
 
+/** A caller that has run out of time has learnt something of the replica, and one that has merely left has not. */
+const hasLeft = (signal?: AbortSignal): boolean => signal?.aborted === true && signal.reason?.name !== 'TimeoutError';
+
 export function addressOf(url: string): [host: string, port: number] {
   const { hostname, port, protocol } = new URL(url);
   return [hostname.replace(/^\[|\]$/g, ''), Number(port || (protocol === 'https:' ? 443 : 80))];
@@ -28,12 +31,14 @@ export function addressOf(url: string): [host: string, port: number] {
 
 /**
  * Runs `attempt` against the first replica that accepts a connection. `lost` aborts if the network loses that replica
- * before the attempt ends, which is far sooner than a slow replica is given up.
+ * before the attempt ends, which is far sooner than a slow replica is given up. `caller` is the signal by which the
+ * caller may end the attempt.
  */
 export async function onPeer<Result>(
   peers: Peers,
   service: ServiceName,
   attempt: (url: string, lost: AbortSignal) => Promise<Result>,
+  caller?: AbortSignal,
 ): Promise<Result> {
   let cause: unknown;
   for (const url of await peers.urlsOf(service)) {
@@ -43,8 +48,9 @@ export async function onPeer<Result>(
       return await attempt(url, lost.signal);
     } catch (error) {
       if (error instanceof KeystoneError && error.code !== 'server.unreachable') throw error;
-      peers.failed(url);
       cause = error;
+      if (hasLeft(caller) && !lost.signal.aborted) break;
+      peers.failed(url);
       if (!neverConnected(error)) break;
     } finally {
       unwatch();
