@@ -17,6 +17,7 @@ const UNHURRIED = { rows: 100, bytes: 80_000 };
 export const SEAL_JOB = 'evidence-seal';
 
 interface Taken {
+  position: number;
   body: string;
   document_ids: (string | null)[] | null;
   sealed: boolean | null;
@@ -24,8 +25,8 @@ interface Taken {
   waiting: number;
 }
 
-/** Moves the oldest rows of the outbox into the log, and says whether more may be waiting. */
-async function sealBatch(log: OpenLog): Promise<boolean> {
+/** Moves the oldest rows of the outbox into the log, and says whether more may be waiting up to position `last`. */
+async function sealBatch(log: OpenLog, last: number): Promise<boolean> {
   const { trx, organisationId } = log;
   const { rows } = await sql<Taken>`
     with oldest as (
@@ -36,7 +37,7 @@ async function sealBatch(log: OpenLog): Promise<boolean> {
       delete from evidence_outbox where id = any(array(select id from oldest where bytes_before < (
         select case when count(*) < ${UNHURRIED.rows} then ${UNHURRIED.bytes}::int else ${BATCH_BYTES}::int end from oldest)))
       returning *)
-    select body, document_ids, (select count(*) from oldest) as waiting,
+    select position, body, document_ids, (select count(*) from oldest) as waiting,
       (select true from evidence_records r where r.id = taken.id limit 1) as sealed
     from taken order by position`.execute(trx);
   // A row whose id is already in the log is a retry. Only a link can be sent again after its record is archived.
@@ -51,6 +52,7 @@ async function sealBatch(log: OpenLog): Promise<boolean> {
     await countUsage(log, records);
   }
   await eraseDeleted(log, records);
+  if (rows.some(({ position }) => position >= last)) return false;
   return rows.length === BATCH || rows.length < (rows[0]?.waiting ?? 0);
 }
 
@@ -90,9 +92,12 @@ export class Sealer {
     return rows.map(({ id }) => id);
   }
 
+  /** Later rows are left to the next run, since a busy organisation's outbox may never be empty. */
   async #drain(organisationId: string): Promise<void> {
     const outbox = this.#store.db.selectFrom('evidence_outbox').where('organisation_id', '=', organisationId);
-    if (!(await outbox.select('position').orderBy('position').limit(1).executeTakeFirst())) return;
-    while (await this.#store.inTurn(() => withLog(this.#store, organisationId, sealBatch)));
+    const newest = await outbox.select('position').orderBy('position', 'desc').limit(1).executeTakeFirst();
+    if (!newest) return;
+    const step = (log: OpenLog): Promise<boolean> => sealBatch(log, newest.position);
+    while (await this.#store.inTurn(() => withLog(this.#store, organisationId, step)));
   }
 }
