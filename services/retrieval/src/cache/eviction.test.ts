@@ -190,8 +190,10 @@ t.test("the disk cache takes none of the disk's reserve, and gives back what is 
 t.test('ranking goes on when the disk cache cannot be written', async (t) => {
   const { segments } = start(join(await tempFolder(t, { file: '' }), 'file', 'cache'));
   t.equal((await segments.get(['kept']))[0].path(0), 'a.md');
-  t.same(warnings, ['the disk cache could not be written']);
+  const misses = await missCount();
   await t.rejects(segments.paths(['kept'], 'words'), { code: 'ENOTDIR' });
+  t.equal(await missCount(), misses, 'asking for its file does not read it from the database again');
+  t.same(warnings, ['the disk cache could not be written']);
 });
 
 t.test('files are numbered with the ranked first, then the grep-only, then those with no text', async (t) => {

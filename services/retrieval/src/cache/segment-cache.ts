@@ -1,6 +1,7 @@
 import { hasCode, KeystoneError } from '@keystone/contracts';
 import { openSegment, type Segment, type SegmentEntry } from '@keystone/search';
 import { sql } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import type { Context } from '../context.ts';
 import { BatchCache } from './batch-cache.ts';
 import { DERIVED_PARTS, parseEntries } from './derived-parts.ts';
@@ -16,6 +17,8 @@ import { readText, type StoredText } from './text-part.ts';
 const PARTS_AT_ONCE = 8;
 /** What an open part costs beside its bytes. */
 const ENTRY_BYTES = 1024;
+/** To try the disk again, a part must be read from the database again, which is too much for every request. */
+const UNWRITTEN = { max: 10_000, ttl: 10_000 };
 
 interface DecodedPart extends OpenPart {
   /** What `bytes` decode to, for the parts that are read on this thread. */
@@ -53,6 +56,7 @@ export class SegmentCache {
   readonly #disk: DiskCache;
   readonly #open: BatchCache<DecodedPart>;
   readonly #fetching = new Map<string, Promise<Fetched>>();
+  readonly #unwritten = new LRUCache<string, { error: unknown }>(UNWRITTEN);
 
   constructor(context: Pick<Context, 'db' | 'log'>, disk: DiskCache, maxBytes: number) {
     this.#context = context;
@@ -80,8 +84,12 @@ export class SegmentCache {
     return (await this.#opened(ids, name)).map((part) => part?.bytes);
   }
 
-  /** Files that a worker thread can open with `readPart`, for the next minute. */
+  /** Files that a worker thread can open with `readPart`, for the next minute. Rejects if the disk will not take one. */
   async paths(ids: readonly string[], name: string): Promise<(string | undefined)[]> {
+    for (const key of ids.map((id) => `${id}.${name}`)) {
+      const unwritten = this.#unwritten.get(key);
+      if (unwritten && !this.#disk.has(key)) throw unwritten.error;
+    }
     return (await this.#fetchAll(ids, name)).map(pathOf);
   }
 
@@ -156,6 +164,7 @@ export class SegmentCache {
     try {
       return { path: await this.#disk.put(key, stored.length, (path) => writePartFile(path, stored)) };
     } catch (error) {
+      this.#unwritten.set(key, { error });
       // A full disk is logged once, where it is found.
       if (!hasCode(error, 'storage.full'))
         this.#context.log.warn({ err: error }, 'the disk cache could not be written');
