@@ -64,6 +64,18 @@ t.test('background work gives way between the calls of someone who keeps asking'
   t.equal(await ran(), 's1 s2 s3');
 });
 
+t.test('alone, a busy caller runs slight steps together, and still lets requests in', async (t) => {
+  const { clock, turns } = server();
+  const ran = [];
+  const step = () => {
+    clock.now += 2;
+    if (ran.at(-1) !== 'step') setImmediate(() => ran.push('poll'));
+    ran.push('step');
+  };
+  await Promise.all(Array.from({ length: 7 }, () => turns.run('ana', step)));
+  t.equal(ran.join(' '), 'step poll step step step step poll step step');
+});
+
 t.test('two busy people alternate', async (t) => {
   const { clock, call, step, ran } = server();
   for (const owner of ['ana', 'bob']) call(owner);

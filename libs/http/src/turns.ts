@@ -10,6 +10,8 @@ const BRIEF_MS = 100;
 const GIVE_WAY = { ms: 10, factor: 3, slightMs: 1 };
 /** The longest that one step keeps its owner's next one waiting, and the longest that they then give way. */
 const LONGEST_WAIT_MS = 250;
+/** While nobody brief is there, steps follow one another for this long, so that their reads and writes go out together. */
+const RUN_ON_MS = 8;
 /** A brief caller is likely to be back soon, so background work gives way for this long after they leave. */
 const BACK_SOON_MS = 250;
 
@@ -38,6 +40,7 @@ export class Turns {
   readonly #present = new Map<string, Presence>();
   readonly #givingWay = new Set<() => void>();
   #briefLeftAt = -Infinity;
+  #polledAt = -Infinity;
 
   constructor(now = (): number => performance.now()) {
     this.#now = now;
@@ -83,11 +86,13 @@ export class Turns {
   }
 
   async #giveWay(owner: string, ms: number): Promise<void> {
+    if (this.#now() - this.#polledAt < RUN_ON_MS && !this.#anyBriefBut(owner)) return;
     const until = this.#now() + ms;
     // A step may end just before the loop's immediates run. Only the second of these is sure to follow a poll of the
     // sockets, which is what brings in the requests that arrived during the step.
     await nextTurn();
     await nextTurn();
+    this.#polledAt = this.#now();
     while (this.#now() < until && this.#anyBriefBut(owner)) {
       await this.#someoneLeaves(until - this.#now());
       // Someone who has just been authenticated is about to call again.
