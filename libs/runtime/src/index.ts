@@ -1,3 +1,4 @@
+export { inBatches } from './batches.ts';
 export { withDeadline } from './deadline.ts';
 export { distFile } from './dist-file.ts';
 export { decryptEnvelope, encryptEnvelope } from './envelope.ts';

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { hasCode, type KeystoneError } from '@keystone/contracts';
 import type { EvidenceRecordsTable } from '@keystone/db';
 import { ERASURE, type ExportLine, HASH_BYTES, hashLeaf, type Leaf } from '@keystone/evidence/verify';
+import { inBatches } from '@keystone/runtime';
 import { sql } from 'kysely';
 import { type ArchivedRecord, BUNDLE_COLUMNS, BUNDLE_SIZE, readBundle } from './archive/bundle.ts';
 import { type Summary, summaryOf } from './archive/summary.ts';
@@ -15,8 +16,8 @@ import { BULK_TYPES } from './storage/packing.ts';
 import { heldBetween, type Row, withLeaves } from './storage/rows.ts';
 import { type Head, headOf, latestHead, type Worker } from './worker.ts';
 
-/** Other people's requests wait while one part of the answer is made. */
-const PAGE = { records: 32, leafBytes: 64_000 };
+/** Other people's requests wait while one part of the answer is made. Its weight is the bytes of its leaves. */
+const PAGE = { items: 32, weight: 64_000 };
 /** About how many bytes of a leaf come from one packed byte. */
 const PACKING = 6;
 
@@ -25,17 +26,8 @@ type Exported = Row | ArchivedRecord;
 
 const isHeld = (row: Stored): row is EvidenceRecordsTable => 'packed' in row;
 const inOrder = (a: Stored, b: Stored): number => a.index - b.index;
-
-function* pagesOf(rows: Stored[]): Generator<Stored[]> {
-  for (let at = 0; at < rows.length; ) {
-    const first = at;
-    for (let bytes = 0; at < rows.length && at - first < PAGE.records && bytes < PAGE.leafBytes; at++) {
-      const row = rows[at] as Stored;
-      bytes += isHeld(row) && row.packed ? row.packed.length * PACKING : (row.leaf?.length ?? 0);
-    }
-    yield rows.slice(first, at);
-  }
-}
+const leafBytes = (row: Stored): number =>
+  isHeld(row) && row.packed ? row.packed.length * PACKING : (row.leaf?.length ?? 0);
 
 const text = (...lines: ExportLine[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 
@@ -99,7 +91,7 @@ async function* stretchOf(call: Call, from: number, to: number, givenFiles: Set<
   if (fault) yield text({ fault });
   const moved = records.filter(({ index }) => index >= from && index < to);
   const byIndex = new Map([...moved, ...held].map((row): [number, Stored] => [row.index, row]));
-  for (const page of pagesOf([...byIndex.values()].sort(inOrder))) {
+  for (const page of inBatches([...byIndex.values()].sort(inOrder), PAGE, leafBytes)) {
     const unpacked = await withLeaves(call.db, call.caller.organisation_id, page.filter(isHeld));
     const rows = [...unpacked, ...page.filter((row): row is ArchivedRecord => !isHeld(row))].sort(inOrder);
     yield text(...(await linesOf(call, rows, givenFiles)));

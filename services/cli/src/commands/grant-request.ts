@@ -2,6 +2,7 @@ import { type Api, allItems } from '@keystone/client';
 import { type GrantRequest, KeystoneError, type Request, routes } from '@keystone/contracts';
 import { action, type Candidate, type Cli, type Commands, type NamedKind, table } from '../frame/index.ts';
 import { bindInput } from '../frame/route-input.ts';
+import { remoteHere } from './work.ts';
 
 const limit = 1000;
 
@@ -34,8 +35,8 @@ const OWN: NamedKind = {
   },
 };
 
-async function remoteHere(): Promise<string> {
-  const remote = (await (await import('@keystone/endpoint-agent/checkout')).checkoutAt('.'))?.remote;
+async function requireRemoteHere(): Promise<string> {
+  const remote = await remoteHere();
   if (!remote)
     throw new KeystoneError('cli.usage', 'Name the repository, or run this in a checkout that has a remote.');
   return remote;
@@ -68,7 +69,7 @@ export function addGrantRequests(keystone: Commands): void {
   grant.route('request [repository]', 'createGrantRequest', {
     summary: "Ask for access to a repository that you cannot read (default: this checkout's)",
     rename: { repo_url: 'repository' },
-    fill: async (_cli, { repo_url }) => ({ repo_url: repo_url ?? (await remoteHere()) }),
+    fill: async (_cli, { repo_url }) => ({ repo_url: repo_url ?? (await requireRemoteHere()) }),
     say: ({ repository, expires_at }) =>
       `Asked for ${repository}. If Keystone has it, those who manage its space can approve until ${expires_at.slice(0, 10)}.\n` +
       'See whether they have with: keystone grant requests --mine',

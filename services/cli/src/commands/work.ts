@@ -14,7 +14,7 @@ import {
 export const by: Column<{ author: Party | null }> = ['by', ({ author }) => author?.name];
 export const to: Column<{ to: Party[] }> = ['to', (one) => one.to.map(({ name }) => name).join(', ')];
 
-async function remoteHere(): Promise<string | undefined> {
+export async function remoteHere(): Promise<string | undefined> {
   const { checkoutAt } = await import('@keystone/endpoint-agent/checkout');
   return (await checkoutAt('.'))?.remote;
 }

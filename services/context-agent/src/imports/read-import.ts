@@ -8,7 +8,7 @@ import {
 } from '@keystone/contracts';
 import type { DlpPolicy } from '@keystone/dlp';
 import { storableText } from '@keystone/http/json';
-import { newId, sha256 } from '@keystone/runtime';
+import { inBatches, newId, sha256 } from '@keystone/runtime';
 import { cleaner } from '../items/store.ts';
 import type { Importer } from './piece.ts';
 
@@ -22,8 +22,8 @@ const SENTENCE_LENGTH = 300;
 const GIVES_A_REASON = /\b(because|since|due to|so that|the reason|in order to)\b/i;
 /** An imported claim gets middling confidence, since nobody has confirmed it yet. */
 const IMPORTED_CONFIDENCE = 0.5;
-/** A batch is stored in one step, which other requests to the embedded database wait for. */
-const BATCH = { items: 40, characters: 64_000 };
+/** A batch is stored in one step, which other requests to the embedded database wait for. Its weight is in characters. */
+const BATCH = { items: 40, weight: 64_000 };
 
 /** Drafts a claim from the title or opening and the first reason given. The owner or a model can improve it later. */
 function firstClaim(title: string, text: string): Claim {
@@ -89,16 +89,6 @@ export async function readImport({ content, name, format, dlp, maxBytes, maxItem
       unreadable.push({ where: piece.where, reason: error.message });
     }
   }
-  return { keys: rows.map(({ import_key }) => import_key), batches: [...inBatches(rows)], unreadable };
-}
-
-function* inBatches(rows: readonly Row[]): Generator<string> {
-  let [start, characters] = [0, 0];
-  for (const [index, { raw_excerpt }] of rows.entries()) {
-    const end = index + 1;
-    characters += raw_excerpt.length;
-    if (end < rows.length && end - start < BATCH.items && characters < BATCH.characters) continue;
-    yield JSON.stringify(rows.slice(start, end));
-    [start, characters] = [end, 0];
-  }
+  const batches = [...inBatches(rows, BATCH, (row) => row.raw_excerpt.length)].map((batch) => JSON.stringify(batch));
+  return { keys: rows.map(({ import_key }) => import_key), batches, unreadable };
 }

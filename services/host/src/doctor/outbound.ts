@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import type { Settings } from '@keystone/contracts';
+import { addressOf } from '@keystone/http';
 import { type ForwardProxy, parseProxy, proxyFault } from '@keystone/remotes';
 import { type Finding, failed, ok, PATIENCE_MS, warning } from './finding.ts';
 
@@ -27,8 +28,8 @@ async function checkProxy(variable: ForwardProxy['variable'], value: string): Pr
   let origin = '';
   try {
     ({ origin } = parseProxy(variable, value));
-    const [, host = '', port] = /\/\/\[?(.*?)\]?:(\d+)$/.exec(origin) ?? [];
-    const socket = connect({ host, port: Number(port), signal: AbortSignal.timeout(PATIENCE_MS) });
+    const [host, port] = addressOf(origin);
+    const socket = connect({ host, port, signal: AbortSignal.timeout(PATIENCE_MS) });
     await once(socket, 'connect');
     socket.destroy();
     return ok(variable, `${origin} takes connections. Its user name and password were not tested.`);
